@@ -1,0 +1,168 @@
+"""Spell typed Arrow columns as text or as JSON, a column at a time."""
+
+import json
+from collections.abc import Callable
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_TEXT = pa.large_string()
+_LARGEST_EXACT_FLOAT = 2.0**53
+
+
+def render_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Spell `column` as `samewise.io.text.as_text` describes."""
+    return pa.chunked_array([_text(_plain(column.combine_chunks()))])
+
+
+def render_json(values: pa.Array) -> pa.Array:
+    """Spell each value as JSON. A missing one, NaN and the infinities are the text `null`."""
+    values = _plain(values)
+    kind = values.type
+    if pa.types.is_struct(kind):
+        spelled = _json_objects(values)
+    elif pa.types.is_nested(kind):
+        spelled = _json_arrays(values)
+    elif pa.types.is_floating(kind):
+        spelled = _text(pc.if_else(pc.is_finite(values.cast(pa.float64())), values, None))
+    elif pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_boolean(kind):
+        spelled = _text(values)
+    else:
+        spelled = _json_strings(_text(hex_unless_utf8(values)))
+    return spelled.fill_null("null")
+
+
+def hex_unless_utf8(values: pa.Array) -> pa.Array:
+    """Turn bytes that are not text, such as hashes, into hexadecimal, so that writing them loses nothing."""
+    values = _plain(values)
+    if not _is_binary(values.type):
+        return values
+    try:
+        return values.cast(pa.large_binary()).cast(_TEXT)
+    except pa.ArrowInvalid:
+        return _spell_each(values, bytes.hex)
+
+
+def concatenate(*parts: pa.Array | str) -> pa.Array:
+    """Join text columns and constants row by row. A row is null if any of its parts is."""
+    typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
+    return pc.binary_join_element_wise(*typed)
+
+
+def _plain(values: pa.Array) -> pa.Array:
+    """Undo the encodings that change how values are stored and not what they are."""
+    kind = values.type
+    if isinstance(kind, pa.UuidType):
+        return _spell_each(values, str)
+    if isinstance(kind, pa.Bool8Type):
+        return values.storage.cast(pa.bool_())
+    if isinstance(kind, pa.BaseExtensionType):
+        return _plain(values.storage)
+    if pa.types.is_dictionary(kind):
+        return _plain(values.dictionary).take(values.indices)
+    if pa.types.is_run_end_encoded(kind):
+        return _plain(pc.run_end_decode(values))
+    if pa.types.is_string_view(kind):
+        return values.cast(_TEXT)
+    if pa.types.is_binary_view(kind):
+        return values.cast(pa.large_binary())
+    if pa.types.is_float16(kind):
+        return values.cast(pa.float32())
+    if pa.types.is_union(kind):
+        return _spell_each(values, str)
+    return values
+
+
+def _text(values: pa.Array) -> pa.Array:
+    kind = values.type
+    if pa.types.is_floating(kind):
+        return _floats(values)
+    if pa.types.is_decimal(kind):
+        return pc.replace_substring_regex(_without_exponents(values.cast(_TEXT)), r"\.0+$", "")
+    if pa.types.is_timestamp(kind):
+        return _timestamps(values)
+    if pa.types.is_time(kind):
+        return _without_idle_fraction(values.cast(_TEXT))
+    if pa.types.is_duration(kind):
+        return concatenate(values.cast(_TEXT), f" {kind.unit}")
+    if pa.types.is_interval(kind):
+        return _spell_each(values, lambda span: f"{span.months} months {span.days} days {span.nanoseconds} ns")
+    if _is_binary(kind):
+        return _decoded(values)
+    if pa.types.is_nested(kind):
+        return pc.if_else(values.is_valid(), render_json(values), None)
+    return values.cast(_TEXT)
+
+
+def _floats(values: pa.Array) -> pa.Array:
+    wide = values.cast(pa.float64())
+    whole = pc.and_(pc.equal(wide, pc.floor(wide)), pc.less_equal(pc.abs(wide), _LARGEST_EXACT_FLOAT))
+    digits = pc.if_else(whole, wide, None).cast(pa.int64()).cast(_TEXT)
+    others = pc.if_else(pc.or_(whole, pc.is_nan(wide)), None, values).cast(_TEXT)
+    return pc.coalesce(digits, _without_exponents(others))
+
+
+def _without_exponents(numbers: pa.Array) -> pa.Array:
+    return _respell_matches(numbers, "[eE]", lambda number: format(Decimal(number), "f"))
+
+
+def _timestamps(values: pa.Array) -> pa.Array:
+    if values.type.tz is not None:
+        values = pc.local_timestamp(values)
+    if values.equals(pc.floor_temporal(values, unit="day")):
+        return values.cast(pa.date32()).cast(_TEXT)
+    return _without_idle_fraction(values.cast(_TEXT))
+
+
+def _without_idle_fraction(times: pa.Array) -> pa.Array:
+    """Drop the zeros that end a fraction of a second, so that the storage unit does not show."""
+    return pc.replace_substring_regex(times, r"(\.\d*[1-9])0+$|\.0+$", r"\1")
+
+
+def _is_binary(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind))
+
+
+def _decoded(values: pa.Array) -> pa.Array:
+    try:
+        return values.cast(pa.large_binary()).cast(_TEXT)
+    except pa.ArrowInvalid:
+        return _spell_each(values, lambda value: value.decode(errors="replace"))
+
+
+def _json_strings(text: pa.Array) -> pa.Array:
+    escaped = _respell_matches(text, r'["\\\x00-\x1f]', lambda value: _json_string(value)[1:-1])
+    return concatenate('"', escaped, '"')
+
+
+def _json_string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _json_objects(structs: pa.Array) -> pa.Array:
+    parts: list[pa.Array | str] = []
+    for field, values in zip(structs.type, structs.flatten(), strict=True):
+        parts += [f"{',' if parts else ''}{_json_string(field.name)}:", render_json(values)]
+    return pc.if_else(structs.is_valid(), concatenate("{", *parts, "}"), None)
+
+
+def _json_arrays(lists: pa.Array) -> pa.Array:
+    if pa.types.is_map(lists.type):
+        lists = lists.cast(pa.list_(pa.struct([lists.type.key_field, lists.type.item_field])))
+    ends = pc.cumulative_sum(pc.list_value_length(lists).cast(pa.int64()).fill_null(0))
+    offsets = pa.concat_arrays([pa.array([0], pa.int64()), ends])
+    items = pa.LargeListArray.from_arrays(offsets, render_json(lists.flatten()), mask=lists.is_null())
+    return concatenate("[", pc.binary_join(items, pa.scalar(",", _TEXT)), "]")
+
+
+def _respell_matches(text: pa.Array, pattern: str, respell: Callable[[str], str]) -> pa.Array:
+    """Send the few values that match `pattern` through Python, and leave the rest as they are."""
+    matches = pc.match_substring_regex(text, pattern)
+    if not matches.true_count:
+        return text
+    return pc.replace_with_mask(text, matches, _spell_each(text.filter(matches), respell))
+
+
+def _spell_each(values: pa.Array, spell: Callable[..., str]) -> pa.Array:
+    return pa.array([None if value is None else spell(value) for value in values.to_pylist()], _TEXT)

@@ -1,0 +1,25 @@
+"""Columns of any type as the text that a person would read."""
+
+import pyarrow as pa
+
+
+def is_text(kind: pa.DataType) -> bool:
+    """Tell whether `kind` is a string type, or a dictionary of one."""
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return `column` as text. Nulls stay null, and a column that is text already comes back untouched.
+
+    Whole numbers are their digits (`2057`, never `2057.0`), no number has an exponent, and NaN is missing. Dates
+    are `YYYY-MM-DD`. Timestamps are their wall-clock time, or the date alone if the whole column is midnights.
+    Bytes are read as UTF-8, with U+FFFD for those that do not fit. Lists, structs and maps are JSON.
+    """
+    if is_text(column.type):
+        return column
+    # Deferred, because it imports pyarrow.compute.
+    from samewise.io.render import render_text
+
+    return render_text(column)
