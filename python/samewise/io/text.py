@@ -23,3 +23,16 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     from samewise.io.render import render_text
 
     return render_text(column)
+
+
+def as_cells(table: pa.Table) -> pa.Table:
+    """Return `table` as plain string columns, for a format that has no types. Bytes that are not text become hex."""
+    return pa.Table.from_arrays([_cells(column) for column in table.columns], table.column_names)
+
+
+def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if is_text(column.type) and not pa.types.is_dictionary(column.type):
+        return column
+    from samewise.io.render import hex_unless_utf8, render_text
+
+    return render_text(pa.chunked_array([hex_unless_utf8(column.combine_chunks())]))

@@ -1,0 +1,57 @@
+"""Choose the delimiter of a text table."""
+
+import re
+from itertools import dropwhile, islice
+
+from samewise.io.origin import Origin
+
+_NAMES = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
+_SAMPLE_BYTES = 1 << 17
+_SAMPLE_LINES = 50
+_SAMPLE_LINE_LENGTH = 500
+_DECLARATION = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t|]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^,\t;|\r\n])"(?:[^"]++|"")*+(?:"|\Z)')
+_LINE = re.compile(r"[^\r\n]+")
+
+
+def declared_delimiter(sample: bytes) -> str | None:
+    """Return the delimiter that Excel's `sep=;` line declares, if the text starts with one."""
+    declaration = _DECLARATION.match(sample)
+    return declaration[1].decode() if declaration else None
+
+
+def detect_delimiter(sample: bytes, usual: str, origin: Origin) -> str:
+    """Choose among comma, tab, semicolon and pipe. `usual` is the extension's own, which a single column gets."""
+    text = sample[:_SAMPLE_BYTES].decode(errors="replace")
+    rows = _first_lines(_QUOTED_CELL.sub("_", text))
+    candidates = [character for character in _NAMES if _recurs(character, rows)]
+    if usual == "\t" and usual in candidates:
+        return usual
+    if len(candidates) < 2:
+        return candidates[0] if candidates else usual
+
+    from clevercsv import Detector
+
+    lines = [line[:_SAMPLE_LINE_LENGTH] for line in _first_lines(text)]
+    dialect = Detector().detect("\n".join(lines), delimiters=candidates)
+    if dialect is None or dialect.delimiter not in candidates:
+        choices = " or ".join(_NAMES[character] for character in candidates)
+        raise origin.error(f"cannot tell whether {choices} separate the cells; say which with --delimiter")
+    return str(dialect.delimiter)
+
+
+def delimiter_notes(delimiter: str) -> list[str]:
+    """Name the delimiter, unless it is the comma."""
+    return [] if delimiter == "," else [f"Cells are separated by {_NAMES.get(delimiter, repr(delimiter))}."]
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line[0] for line in islice(_LINE.finditer(text), _SAMPLE_LINES)]
+
+
+def _recurs(character: str, rows: list[str]) -> bool:
+    """Tell whether `character` could be the delimiter, which every row has from the header on."""
+    found = list(dropwhile(lambda present: not present, (character in row for row in rows)))
+    if len(found) == len(rows):
+        return 2 * sum(found) >= len(found) or sum(found) == sum(any(c in row for c in _NAMES) for row in rows)
+    return sum(found) > max(1, len(found) // 2)

@@ -1,0 +1,100 @@
+"""Where an output goes: it appears whole or not at all, is private to its owner, and never replaces an input."""
+
+import os
+import stat
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from samewise.errors import ConfigError, DataError
+from samewise.io.formats import StrPath, is_standard_stream
+
+
+def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
+    """Refuse a place that no output can go, whatever its format.
+
+    Raises:
+        ConfigError: `path` is one of `inputs`, by any name or link.
+        DataError: It is a folder, or its folder is missing or cannot be written to.
+    """
+    identity = _identity(path, sys.stdout)
+    if identity is not None and any(identity == _identity(source, sys.stdin) for source in inputs):
+        raise ConfigError(f"{_name(path)} is also an input, and an input is never overwritten; choose another output")
+    if is_stream(path):
+        return
+    with _explaining_failures(path):
+        target = _target(path)
+        if target.is_dir():
+            raise output_error(path, "it is a folder")
+        if not target.parent.is_dir():
+            raise output_error(path, f"the folder {target.parent} does not exist")
+        if not os.access(target.parent, os.W_OK):
+            raise output_error(path, f"the folder {target.parent} is not writable")
+
+
+@contextmanager
+def open_destination(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a checked destination. A file takes its name only if the block ends without an error."""
+    with _explaining_failures(path):
+        if is_standard_stream(path):
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif is_stream(path):
+            with Path(path).open("wb") as stream:
+                yield stream
+        else:
+            target = _target(path)
+            # Beside the target, since a rename is atomic only within a file system. mkstemp makes it owner-only.
+            descriptor, partial = tempfile.mkstemp(prefix=".samewise-", suffix=".partial", dir=target.parent)
+            try:
+                with os.fdopen(descriptor, "wb") as stream:
+                    yield stream
+                Path(partial).replace(target)
+            except BaseException:
+                Path(partial).unlink(missing_ok=True)
+                raise
+
+
+def is_stream(path: StrPath) -> bool:
+    """Tell whether `path` is standard output, a pipe or a device, which are written to and not replaced."""
+    if is_standard_stream(path):
+        return True
+    with _explaining_failures(path):
+        return Path(path).is_fifo() or Path(path).is_char_device()
+
+
+def output_error(path: StrPath, cause: str) -> DataError:
+    """Return the error that says why `path` cannot be written."""
+    return DataError(f"cannot write {_name(path)}: {cause}")
+
+
+def _name(path: StrPath) -> str:
+    return "standard output" if is_standard_stream(path) else os.fspath(path)
+
+
+def _target(path: StrPath) -> Path:
+    """Follow symbolic links, so that a link stays one and the file behind it is replaced."""
+    return Path(os.path.realpath(path))
+
+
+def _identity(path: StrPath, standard: TextIO) -> tuple[int, int] | None:
+    """Identify the regular file behind `path`, or behind the `standard` stream that a shell may have redirected."""
+    try:
+        status = os.fstat(standard.fileno()) if is_standard_stream(path) else Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+@contextmanager
+def _explaining_failures(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader has seen enough, as `head` does: a command ends quietly on this
+    except OSError as error:
+        raise output_error(path, error.strerror or "input/output error") from None

@@ -1,0 +1,90 @@
+"""The bytes of an input, as often as they are wanted."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from samewise.errors import DataError
+from samewise.io.formats import StrPath, is_standard_stream
+
+CHUNK_BYTES = 1 << 20
+
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_SIGNATURE_BYTES = 8
+
+
+class Origin:
+    """A file, or the contents of a pipe or standard input, which cannot be read twice and so are kept in memory.
+
+    Attributes:
+        name: What messages call the input.
+        signature: Its first few bytes.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.name = "standard input" if is_standard_stream(path) else os.fspath(path)
+        self._path = Path(path).absolute()
+        self._contents: bytes | None = None
+        with self._explaining_failures():
+            if is_standard_stream(path):
+                self._contents = sys.stdin.buffer.read()
+            elif self._path.is_dir():
+                raise self.error("this is a folder, not a file")
+            elif not self._path.is_file():
+                self._contents = self._path.read_bytes()
+            self._size = self._path.stat().st_size if self._contents is None else len(self._contents)
+        with self.open() as stream:
+            self.signature = stream.read(_SIGNATURE_BYTES)
+        if not self.signature:
+            raise self.error("the file is empty")
+
+    def error(self, cause: str) -> DataError:
+        """Return the error that blames this input for `cause`."""
+        return DataError(f"{self.name}: {cause}")
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Open the bytes as they are stored."""
+        with (
+            self._explaining_failures(),
+            self._path.open("rb") if self._contents is None else io.BytesIO(self._contents) as stream,
+        ):
+            yield stream
+
+    def chunks(self) -> Iterator[tuple[bytes, float]]:
+        """Yield the bytes, out of gzip if they are in it, each piece with the fraction read so far."""
+        with self.open() as stream:
+            for chunk in self._unzipped(stream) if self.signature.startswith(_GZIP_SIGNATURE) else _pieces(stream):
+                yield chunk, self.fraction_read(stream)
+
+    def fraction_read(self, stream: BinaryIO) -> float:
+        """Tell how far an open stream has come."""
+        return stream.tell() / max(self._size, stream.tell(), 1)
+
+    def _unzipped(self, stream: BinaryIO) -> Iterator[bytes]:
+        import gzip
+        import zlib
+
+        try:
+            with gzip.GzipFile(fileobj=stream) as unzipped:
+                yield from _pieces(unzipped)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise self.error("the gzip data is damaged or cut short") from None
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise self.error("no such file") from None
+        except OSError as error:
+            raise self.error(f"cannot be read: {error.strerror or 'input/output error'}") from None
+
+
+def _pieces(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
+    while chunk := stream.read(CHUNK_BYTES):
+        yield chunk

@@ -1,0 +1,95 @@
+"""Read Parquet and Arrow IPC, whose columns keep their types."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from samewise.io.origin import Origin
+from samewise.io.source import Source
+
+_BATCH_ROWS = 1 << 16
+
+
+class _ColumnarSource(Source):
+    _format: str
+
+    def __init__(self, origin: Origin) -> None:
+        self.name = origin.name
+        self._origin = origin
+        with self._open() as stream:
+            self.schema = self._read_schema(stream)
+            names = self.schema.names
+        for name, count in Counter(names).items():
+            if count > 1:
+                raise origin.error(f"the column name {name!r} is repeated; rename one")
+
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        with self._open() as stream:
+            for batch, done in self._read_batches(stream):
+                batch.validate(full=True)  # the kernels trust offsets and UTF-8, which neither format's reader checks
+                yield batch, done
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        with self._origin.open() as stream:
+            try:
+                yield stream
+            except MemoryError:
+                raise
+            except (pa.ArrowException, OSError, UnicodeError):
+                # Arrow's own message may quote the data.
+                raise self._origin.error(f"this is not {self._format} file, or it is damaged or cut short") from None
+
+    @abstractmethod
+    def _read_schema(self, stream: BinaryIO) -> pa.Schema: ...
+
+    @abstractmethod
+    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]: ...
+
+
+class ParquetSource(_ColumnarSource):
+    """A Parquet file."""
+
+    _format = "a Parquet"
+
+    def _read_schema(self, stream: BinaryIO) -> pa.Schema:
+        from pyarrow.parquet import ParquetFile
+
+        return ParquetFile(stream).schema_arrow
+
+    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]:
+        from pyarrow.parquet import ParquetFile
+
+        file = ParquetFile(stream)
+        rows = 0
+        # A group at a time: Arrow cannot make one batch of nested dictionaries from two groups.
+        for group in range(file.num_row_groups):
+            for batch in file.iter_batches(_BATCH_ROWS, row_groups=[group]):
+                rows += batch.num_rows
+                yield batch, rows / max(file.metadata.num_rows, 1)
+
+
+class ArrowSource(_ColumnarSource):
+    """Arrow IPC, as a file (which is also Feather 2) or as a saved stream."""
+
+    _format = "an Arrow IPC"
+
+    def _read_schema(self, stream: BinaryIO) -> pa.Schema:
+        return (pa.ipc.open_file if self._has_footer else pa.ipc.open_stream)(stream).schema
+
+    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]:
+        if self._has_footer:
+            file = pa.ipc.open_file(stream)
+            for index in range(file.num_record_batches):
+                yield file.get_batch(index), (index + 1) / file.num_record_batches
+        else:
+            for batch in pa.ipc.open_stream(stream):
+                yield batch, self._origin.fraction_read(stream)
+
+    @property
+    def _has_footer(self) -> bool:
+        return self._origin.signature.startswith(b"ARROW1")

@@ -1,0 +1,206 @@
+"""Read CSV and its kin. Every cell is text, exactly as written."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyarrow import csv
+
+from samewise.errors import DataError
+from samewise.io.blocks import Block, Fault, cut_blocks, quote_fault
+from samewise.io.delimiter import declared_delimiter, delimiter_notes, detect_delimiter
+from samewise.io.encoding import Text, first_misfit
+from samewise.io.layout import SAMPLE_ROWS, blank_row_notes, counted, find_layout, is_totals
+from samewise.io.options import ReadOptions
+from samewise.io.origin import CHUNK_BYTES, Origin
+from samewise.io.parallel import ordered_map
+from samewise.io.records import Record, Syntax, count_lines
+from samewise.io.source import Source
+
+
+class _Parsed(NamedTuple):
+    batch: pa.RecordBatch
+    blank_rows: int
+    done: float
+
+
+class DelimitedSource(Source):
+    """Delimited text. Opening it settles the delimiter and the header from the first rows."""
+
+    def __init__(self, origin: Origin, options: ReadOptions, usual_delimiter: str) -> None:
+        self.name = origin.name
+        self._origin = origin
+        self._text = Text(origin, options.encoding)
+        self._notes_on_rows: list[str] = []
+
+        sample, is_whole = self._sample()
+        declared = declared_delimiter(sample)
+        self._syntax = Syntax(
+            options.delimiter_character or declared or detect_delimiter(sample, usual_delimiter, origin)
+        )
+        records = list(islice(self._syntax.records(sample), SAMPLE_ROWS))
+        if not is_whole and records[-1].end == len(sample):
+            records.pop()  # the sample may end in the middle of it
+            if not records:
+                raise origin.error("row 1 is too long to be a header")
+        if declared:
+            records[0].cells.clear()
+        self._check_sample(sample[: records[-1].end] if records else b"")
+
+        self._layout = find_layout([record.cells for record in records], origin)
+        header = records[self._layout.header]
+        self._preamble = sample[: header.end]
+        if fault := quote_fault(sample[header.start : header.end], self._syntax.delimiter):
+            raise origin.error(f"row {self._layout.header + 1} {fault.cause}")
+        self._width = self._row_width(header, records[self._layout.header + 1 :])
+        self.schema = pa.schema([(name, pa.string()) for name in self._layout.columns.values()])
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._text.notes, *delimiter_notes(self._syntax.delimiter), *self._layout.notes, *self._notes_on_rows]
+
+    def _sample(self) -> tuple[bytes, bool]:
+        """Return the start of the text, and whether that is all of it."""
+        sample = b""
+        for chunk, _ in self._text.chunks():
+            sample += chunk
+            if len(sample) >= CHUNK_BYTES // 2:
+                return sample, False
+        return sample, True
+
+    def _check_sample(self, sample: bytes) -> None:
+        """Refuse what is not text before anything is made of it."""
+        misfit = first_misfit(sample)
+        if misfit is not None:
+            before = sample[:misfit]
+            raise self._origin.error(self._text.misfit(_place(self._syntax.count_rows(before), count_lines(before))))
+
+    def _row_width(self, header: Record, below: list[Record]) -> int:
+        """Count the cells of a row. Some programs end only the header, or only the other rows, with a delimiter."""
+        rows = [record.cells for record in below if not _is_blank(record.cells)]
+        named = max(self._layout.columns, default=0) + 1
+        if len({len(row) for row in rows}) == 1 and len(rows[0]) >= named and not any(any(r[named:]) for r in rows):
+            return len(rows[0])
+        return len(header.cells)
+
+    def _blocks(self) -> Iterator[Block]:
+        return cut_blocks(self._chunks_below_header(), self._syntax.delimiter)
+
+    def _chunks_below_header(self) -> Iterator[tuple[bytes, float]]:
+        skip = len(self._preamble)
+        for chunk, done in self._text.chunks():
+            yield chunk[skip:], done
+            skip = max(skip - len(chunk), 0)
+
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        blank_rows = 0
+        last_row: list[str] = []
+        for batch, blanks, done in ordered_map(self._parse, enumerate(self._blocks())):
+            blank_rows += blanks
+            if batch.num_rows:
+                last_row = [column[-1].as_py() for column in batch.columns]
+            yield batch, done
+        self._notes_on_rows = blank_row_notes(blank_rows)
+        if is_totals(last_row):
+            self._notes_on_rows.append("The last row looks like a row of totals, and was kept as data.")
+
+    def _parse(self, numbered: tuple[int, Block]) -> _Parsed:
+        index, block = numbered
+        misfit = first_misfit(block.data)
+        if misfit is not None:
+            raise self._origin.error(self._text.misfit(self._locate(index, misfit)))
+        if block.fault:
+            raise self._error(index, block.fault)
+        try:
+            columns, ragged_blanks = self._split(self._syntax.without_padding(block.data))
+        except pa.ArrowInvalid:
+            raise self._error(index, self._find_ragged_row(block.data)) from None
+        rows = len(columns[0])
+        if any(column.null_count < rows for at, column in enumerate(columns) if at not in self._layout.columns):
+            raise self._error(index, self._find_ragged_row(block.data))
+        batch = _without_blank_rows([columns[position] for position in self._layout.columns], self.schema)
+        return _Parsed(batch, ragged_blanks + rows - batch.num_rows, block.done)
+
+    def _split(self, data: bytes) -> tuple[list[pa.Array], int]:
+        """Return the columns, with null for an empty cell, and the number of blank rows of another width."""
+        blanks = 0
+
+        def skip_if_blank(row: csv.InvalidRow) -> str:
+            nonlocal blanks
+            blanks += 1
+            records = self._syntax.records(row.text.encode())
+            return "skip" if all(_is_blank(record.cells) for record in records) else "error"
+
+        names = [str(position) for position in range(self._width)]
+        table = csv.read_csv(
+            # Arrow drops a byte-order mark from the start of its input, where here it would belong to a cell.
+            pa.BufferReader("\ufeff".encode() + data if data.startswith("\ufeff".encode()) else data),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 4),
+            csv.ParseOptions(
+                delimiter=self._syntax.delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=skip_if_blank,
+            ),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=False,
+                null_values=[""],
+                strings_can_be_null=True,
+                # In a single column, "" is how a row with an empty cell differs from a blank line.
+                quoted_strings_can_be_null=self._width > 1,
+            ),
+        )
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table], blanks
+
+    def _find_ragged_row(self, data: bytes) -> Fault:
+        header = self._layout.header + 1
+        for start, _, cells in self._syntax.records(data):
+            if len(cells) != self._width and not _is_blank(cells):
+                found = f"has {counted(len(cells), 'cell')}, but the header in row {header} has {self._width}"
+                advice = "quote cells that hold the delimiter" if len(cells) > self._width else "complete or remove it"
+                return Fault(start, f"{found}; {advice}, or check --delimiter")
+            for position, cell in enumerate(cells):
+                if cell and position not in self._layout.columns and len(cells) == self._width:
+                    return Fault(start, f"has a value in column {position + 1}, which has no header in row {header}")
+        return Fault(0, "or one soon after it cannot be parsed")
+
+    def _error(self, block_index: int, fault: Fault) -> DataError:
+        return self._origin.error(f"{self._locate(block_index, fault.offset)} {fault.cause}")
+
+    def _locate(self, block_index: int, offset: int) -> str:
+        """Name the row at `offset` in a block. This reads the file again, so that a good file pays for no counting."""
+        rows, lines = self._layout.header + 1, count_lines(self._preamble)
+        for index, block in enumerate(islice(self._blocks(), block_index + 1)):
+            before = block.data[:offset] if index == block_index else block.data
+            rows += self._syntax.count_rows(before)
+            lines += count_lines(before)
+        return _place(rows, lines)
+
+
+def _place(rows_above: int, lines_above: int) -> str:
+    """Name a row as a spreadsheet numbers it, and as an editor does where line breaks in cells make those differ."""
+    return f"row {rows_above + 1}" + ("" if lines_above == rows_above else f" (line {lines_above + 1})")
+
+
+def _is_blank(cells: list[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def _without_blank_rows(columns: list[pa.Array], schema: pa.Schema) -> pa.RecordBatch:
+    """Drop the rows that are null throughout, and make the other nulls empty strings.
+
+    Both work on the validity bitmaps alone, so a file with no blank row needs no copy and no pyarrow.compute.
+    """
+    rows = len(columns[0])
+    texts = [pa.Array.from_buffers(pa.string(), rows, [None, *column.buffers()[1:]]) for column in columns]
+    batch = pa.RecordBatch.from_arrays(texts, schema=schema)
+    if not all(column.null_count for column in columns):
+        return batch
+    filled = 0
+    for column in columns:
+        filled |= int.from_bytes(column.buffers()[0], "little")
+    bitmap = (filled & ((1 << rows) - 1)).to_bytes((rows + 7) // 8, "little")
+    keep = pa.Array.from_buffers(pa.bool_(), rows, [None, pa.py_buffer(bitmap)])
+    return batch if keep.true_count == rows else batch.filter(keep)

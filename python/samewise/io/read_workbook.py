@@ -1,0 +1,91 @@
+"""Read a worksheet. Every cell becomes text, as in the same table saved as CSV."""
+
+import datetime as dt
+from collections.abc import Sequence
+from decimal import Decimal
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from samewise.errors import ConfigError
+from samewise.io.layout import blank_row_notes, count_footer_rows, counted, find_layout
+from samewise.io.origin import Origin
+from samewise.io.source import Source, TableSource
+
+# Spreadsheets show this many digits, and so hide the error of binary arithmetic.
+_SIGNIFICANT_DIGITS = 15
+
+
+def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
+    """Read the sheet that is `wanted`, or else the first visible one that holds a table."""
+    with origin.open() as stream:
+        try:
+            with CalamineWorkbook.from_filelike(stream) as book:
+                sheet, note = _choose_sheet(book, wanted, origin)
+                rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        except CalamineError:
+            raise origin.error("this is not a workbook, or it is damaged or protected by a password") from None
+    if not any(map(any, rows)):
+        raise origin.error(f"the sheet {sheet.name!r} is empty")
+
+    layout = find_layout(rows, origin)
+    body = rows[layout.header + 1 :]
+    end = len(body) - count_footer_rows(body)
+    records = [row for row in body[:end] if any(row)]
+    notes = [note, *layout.notes, *blank_row_notes(end - len(records))]
+    if end < len(body):
+        footer = counted(sum(map(any, body[end:])), "footer row")
+        notes.append(f"Skipped {footer} below the data, which ends at row {layout.header + 1 + end}.")
+    columns = {name: pa.array([row[at] for row in records], pa.string()) for at, name in layout.columns.items()}
+    return TableSource(origin.name, pa.table(columns), notes)
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, origin: Origin) -> tuple[CalamineSheet, str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is not None:
+        sheet = book.get_sheet_by_name(_sheet_name(names, str(wanted), origin))
+        return sheet, f"Read the sheet {sheet.name!r}."
+
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    chosen = None
+    for sheet in map(book.get_sheet_by_name, visible or names):
+        if chosen is None or _table_likeness(sheet) > _table_likeness(chosen):
+            chosen = sheet
+        if all(_table_likeness(chosen)):
+            break
+    if chosen is None:
+        raise origin.error("the workbook has no worksheet")
+    others = [name for name in names if name != chosen.name]
+    alternatives = f" and not {_listed(others)}; --sheet chooses another" if others else ""
+    return chosen, f"Read the sheet {chosen.name!r}{alternatives}."
+
+
+def _table_likeness(sheet: CalamineSheet) -> tuple[bool, bool, bool]:
+    """Rank a table above a cover sheet's lines of text, and those above nothing."""
+    return sheet.height > 0, sheet.width > 1, sheet.height > 1
+
+
+def _sheet_name(names: list[str], wanted: str, origin: Origin) -> str:
+    by_position = {str(position): name for position, name in enumerate(names, 1)}
+    by_name = {name.casefold(): name for name in names}
+    name = (by_position | by_name).get(wanted.casefold())
+    if name is None:
+        raise ConfigError(f"{origin.name} has no sheet {wanted!r}; give --sheet one of {_listed(names)}")
+    return name
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
+        return format(Decimal(repr(cell) if cell.is_integer() else f"{cell:.{_SIGNIFICANT_DIGITS}g}").normalize(), "f")
+    if isinstance(cell, dt.datetime) and cell.time() == dt.time.min:
+        return str(cell.date())
+    return str(cell)

@@ -1,0 +1,72 @@
+"""An input as a re-openable source of record batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+
+import pyarrow as pa
+
+Progress = Callable[[float], None]
+
+
+class Source(ABC):
+    """A table that can be read any number of times. Each read raises `DataError` at the first fault it meets.
+
+    Attributes:
+        name: What messages call the input.
+        schema: The columns of every batch.
+    """
+
+    name: str
+    schema: pa.Schema
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was detected and what was skipped, with no cell values. Complete after a full read."""
+        return []
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """Yield the rows in order, from the first."""
+        return (batch for batch, _ in self._scan() if batch.num_rows)
+
+    def head(self, rows: int) -> pa.Table:
+        """Return the first `rows` rows, reading little more than them."""
+        batches = []
+        for batch in self.batches():
+            batches.append(batch.slice(0, rows))
+            rows -= batch.num_rows
+            if rows <= 0:
+                break
+        return pa.Table.from_batches(batches, self.schema)
+
+    def read(self, progress: Progress | None = None) -> pa.Table:
+        """Return every row. `progress` is called with the fraction done, and last with 1."""
+        batches = []
+        for batch, done in self._scan():
+            if batch.num_rows:
+                batches.append(batch)
+            if progress and done < 1:
+                progress(done)
+        if progress:
+            progress(1.0)
+        return pa.Table.from_batches(batches, self.schema)
+
+    @abstractmethod
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        """Yield each batch with the fraction of the input read so far."""
+
+
+class TableSource(Source):
+    """A source whose rows are already in memory."""
+
+    def __init__(self, name: str, table: pa.Table, notes: Sequence[str] = ()) -> None:
+        self.name = name
+        self.schema = table.schema
+        self._table = table
+        self._notes = notes
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self._notes)
+
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        return ((batch, 1.0) for batch in self._table.to_batches())

@@ -1,0 +1,59 @@
+"""Write CSV, TSV and JSON Lines, spelling and compressing batches on all cores."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from samewise.io import _stand_in as _core
+from samewise.io.parallel import ordered_map
+from samewise.io.text import as_cells
+
+_BATCH_ROWS = 1 << 14
+_GZIP_LEVEL = 4
+_GZIP_CONTAINER = 16 + zlib.MAX_WBITS
+
+
+def write_delimited(table: pa.Table, stream: BinaryIO, delimiter: str, *, compress: bool) -> Iterator[int]:
+    """Write a header and the rows, quoting only where needed. Yields the number of rows written so far."""
+    header = _header(table.column_names, delimiter)
+    return _write(header, as_cells(table), lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
+
+
+def write_json_lines(table: pa.Table, stream: BinaryIO, *, compress: bool) -> Iterator[int]:
+    """Write an object a row, with every key. Yields the number of rows written so far."""
+    from samewise.io.render import concatenate, render_json
+
+    def spell(batch: pa.RecordBatch) -> bytes:
+        lines = concatenate(batch.column(0), "\n")
+        _, offsets, data = lines.buffers()
+        return bytes(data[: memoryview(offsets).cast("q")[len(lines)]])
+
+    # Whole columns, because how a timestamp or bytes are spelled depends on the rest of the column.
+    rows = pa.StructArray.from_arrays([column.combine_chunks() for column in table.columns], table.column_names)
+    return _write(b"", pa.table([render_json(rows)], ["json"]), spell, stream, compress)
+
+
+def _write(
+    header: bytes, table: pa.Table, spell: Callable[[pa.RecordBatch], bytes], stream: BinaryIO, compress: bool
+) -> Iterator[int]:
+    def pack(lines: bytes) -> bytes:
+        # Gzip members in a row are one gzip file. These carry no name or time, so equal tables give equal bytes.
+        return zlib.compress(lines, _GZIP_LEVEL, _GZIP_CONTAINER) if compress else lines
+
+    stream.write(pack(header))
+    written = 0
+    batches = [batch for batch in table.to_batches(_BATCH_ROWS) if batch.num_rows]
+    for batch, data in zip(batches, ordered_map(lambda batch: pack(spell(batch)), batches), strict=True):
+        stream.write(data)
+        written += batch.num_rows
+        yield written
+
+
+def _header(names: list[str], delimiter: str) -> bytes:
+    # Any delimiter that the reader might detect is quoted, so that the file reads back as it was written.
+    def quoted(name: str) -> str:
+        return '"' + name.replace('"', '""') + '"' if set(name) & set('",;|\t\r\n') or names == [""] else name
+
+    return f"{delimiter.join(map(quoted, names))}\n".encode()

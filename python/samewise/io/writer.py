@@ -1,0 +1,83 @@
+"""Write a table or a text to any output."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from samewise.errors import ConfigError
+from samewise.io.destination import check_destination, is_stream, open_destination, output_error
+from samewise.io.formats import USUAL_EXTENSIONS, Format, StrPath, format_of, is_gzip
+from samewise.io.source import Progress
+
+
+def check_output(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
+    """Refuse now what `write_table` would refuse about `path`, so that a command can fail before it works.
+
+    Raises:
+        ConfigError: The extension is unknown, or `path` is one of `inputs`, by any name or link.
+        DataError: It is a folder, or its folder is missing or cannot be written to.
+    """
+    check_destination(path, inputs)
+    _output_format(path)
+
+
+def write_table(
+    table: pa.Table, path: StrPath, *, inputs: Sequence[StrPath] = (), progress: Progress | None = None
+) -> None:
+    """Write `table` in the format that the extension names. `-` is CSV on standard output.
+
+    The file appears whole or not at all, and only its owner can read it.
+
+    Args:
+        table: The rows. A format with no types of its own gets each column as text, and nested ones as JSON.
+        path: Where to write.
+        inputs: Files that must not be overwritten.
+        progress: Called with the fraction done, and last with 1.
+    """
+    check_output(path, inputs)
+    with open_destination(path) as stream:
+        try:
+            for rows in _write(table, path, stream):
+                if progress and rows < table.num_rows:
+                    progress(rows / table.num_rows)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
+            # Arrow's own message may quote the data.
+            raise output_error(path, "a column has a type or a value that this format cannot hold") from None
+    if progress:
+        progress(1.0)
+
+
+def write_text(text: str, path: StrPath, *, inputs: Sequence[StrPath] = ()) -> None:
+    """Write `text` as UTF-8, with the guarantees of `write_table` and under any extension."""
+    check_destination(path, inputs)
+    with open_destination(path) as stream:
+        stream.write(text.encode())
+
+
+def _output_format(path: StrPath) -> Format:
+    file_format = format_of(path) or (Format.CSV if is_stream(path) else None)
+    if file_format is None:
+        raise ConfigError(f"cannot tell the format to write {os.fspath(path)} in; end its name in {USUAL_EXTENSIONS}")
+    return file_format
+
+
+def _write(table: pa.Table, path: StrPath, stream: BinaryIO) -> Iterator[int]:
+    """Return the format's writer, which yields the number of rows written so far."""
+    # Each writer is imported only for its own format, which keeps start-up short.
+    file_format = _output_format(path)
+    if file_format is Format.XLSX:
+        from samewise.io.write_workbook import write_workbook
+
+        return write_workbook(table, stream, path)
+    if file_format in (Format.PARQUET, Format.ARROW):
+        from samewise.io.write_columnar import write_arrow, write_parquet
+
+        return (write_parquet if file_format is Format.PARQUET else write_arrow)(table, stream)
+
+    from samewise.io.write_lines import write_delimited, write_json_lines
+
+    if file_format is Format.JSON_LINES:
+        return write_json_lines(table, stream, compress=is_gzip(path))
+    return write_delimited(table, stream, "\t" if file_format is Format.TSV else ",", compress=is_gzip(path))
