@@ -224,7 +224,7 @@ def test_a_value_is_kept_at_its_count_of_people_and_dropped_below_it(people):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_people_are_counted_across_tasks_and_batches(threads):
     rng, rows = Random(threads), 600
-    small = {name: column(rng, name, rows) for name in ("first_name", "last_name")}
+    small = {name: rng.choices(CELLS[name], k=rows) for name in ("first_name", "last_name")}
     small["dob"] = rng.choices(["", "01/02/1980", "03/04/1990", "05/06/2001"], k=rows)
     small["ssn"] = [f"287-65-{rng.randint(1, 400):04}" for _ in range(rows)]
     small["phone"] = [f"202-555-{rng.randint(1, 80):04}" for _ in range(rows)]
