@@ -6,7 +6,6 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-
 from samewise.io.text import as_text
 
 BIRTH = dt.datetime(1954, 3, 7)

@@ -23,8 +23,7 @@ def declared_delimiter(sample: bytes) -> str | None:
 def detect_delimiter(sample: bytes, usual: str, origin: Origin) -> str:
     """Choose among comma, tab, semicolon and pipe. `usual` is the extension's own, which a single column gets."""
     text = sample[:_SAMPLE_BYTES].decode(errors="replace")
-    rows = _first_lines(_QUOTED_CELL.sub("_", text))
-    candidates = [character for character in _NAMES if _recurs(character, rows)]
+    candidates = _candidates(_first_lines(_QUOTED_CELL.sub("_", text)))
     if usual == "\t" and usual in candidates:
         return usual
     if len(candidates) < 2:
@@ -49,9 +48,16 @@ def _first_lines(text: str) -> list[str]:
     return [line[0] for line in islice(_LINE.finditer(text), _SAMPLE_LINES)]
 
 
+def _candidates(rows: list[str]) -> list[str]:
+    """List the characters that could be the delimiter, so that the library is asked only when there is a choice."""
+    # A delimiter is in every row; or, under a title or among ragged rows, in most; or at least in the header.
+    return (
+        [character for character in _NAMES if rows and all(character in row for row in rows)]
+        or [character for character in _NAMES if _recurs(character, rows)]
+        or [character for character in _NAMES if rows and character in rows[0]]
+    )
+
+
 def _recurs(character: str, rows: list[str]) -> bool:
-    """Tell whether `character` could be the delimiter, which every row has from the header on."""
-    found = list(dropwhile(lambda present: not present, (character in row for row in rows)))
-    if len(found) == len(rows):
-        return 2 * sum(found) >= len(found) or sum(found) == sum(any(c in row for c in _NAMES) for row in rows)
-    return sum(found) > max(1, len(found) // 2)
+    from_first_use = list(dropwhile(lambda row: character not in row, rows))
+    return sum(character in row for row in from_first_use) > max(1, len(from_first_use) // 2)

@@ -15,6 +15,7 @@ _MAX_TITLE_ROWS = 30
 _MAX_FOOTER_ROWS = 10
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _YEAR = re.compile(r"(19|20)\d\d")
+_CAPTION = re.compile(r"^# *\w|:( |$)")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 _FOOTNOTE = re.compile(
     r"[*©]|\(?\d[\d,]* (rows?|records?)\b|page \d|end of\b|(sources?|notes?|filters?)\s*:"
@@ -45,6 +46,8 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
         raise origin.error("the file is empty: it has no header row")
     header = _find_header(rows, used[:SAMPLE_ROWS], origin)
     names = [_INVISIBLE.sub("", cell).strip() for cell in rows[header]]
+    if not any(names):
+        raise origin.error(f"row {header + 1} names no column")
     _refuse_repeats(names, header, origin)
 
     notes = [f"Skipped {counted(header, 'row')} above the header, which is row {header + 1}."] if header else []
@@ -64,20 +67,15 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
 
 
 def count_footer_rows(rows: Sequence[Row]) -> int:
-    """Count the rows of totals and notes that end the data `rows`, with any blank rows among and after them."""
+    """Count the rows of totals and notes that end the data `rows`, with the blank rows among them."""
     footer = 0
-    found = 0
-    for above in range(len(rows) - 1, -1, -1):
-        row = rows[above]
-        if not any(row):
-            footer = len(rows) - above if found else footer
-        elif found == _MAX_FOOTER_ROWS or not (is_totals(row) or _is_footnote(row)):
+    for count, row in enumerate(reversed(rows[-_MAX_FOOTER_ROWS:]), 1):
+        if not any(row) or is_totals(row):
+            footer = count
+        elif not _is_footnote(row):
             break
-        else:
-            found += 1
-            # A note counts only below a blank row or the totals: directly below the data, it may be a sparse record.
-            footer = len(rows) - above if is_totals(row) and above else footer
-    return footer
+        # A note joins the footer only below a blank row or the totals. Directly below the data, it may be a record.
+    return footer if any(map(any, rows[len(rows) - footer :])) else 0
 
 
 def is_totals(row: Row) -> bool:
@@ -102,32 +100,45 @@ def _find_header(rows: Sequence[Row], used: list[int], origin: Origin) -> int:
     usual_length = Counter(len(rows[index]) for index in reversed(used)).most_common(1)[0][0]
     fullest = max(_filled(rows[index]) for index in used if len(rows[index]) == usual_length)
     first = used[0]
-    header = next((index for index in used[: _MAX_TITLE_ROWS + 1] if not _may_be_title(rows, index, fullest)), first)
-    if header == first or any(map(_is_value, rows[header])):
+    header = next((index for index in used[: _MAX_TITLE_ROWS + 1] if not _may_be_title(rows[index], fullest)), first)
+    if header == first:
         return first
 
-    below = [rows[index] for index in used if index > header]
-    set_apart = any(not _filled(row) for row in rows[first:header])
-    heads_values = any(name and _is_value(cell) for row in below for name, cell in zip(rows[header], row, strict=False))
-    under_captions = _filled(rows[header]) > 2 and all(_filled(row) == 1 for row in rows[first:header])
-    if set_apart or heads_values or (under_captions and below):
+    titles, names, below = rows[first:header], rows[header], [rows[index] for index in used if index > header]
+    heads_values = any(
+        name and _is_value(cell) and not _is_value(name)
+        for row in below
+        for name, cell in zip(names, row, strict=False)
+    )
+    if any(map(_is_value, names)):
+        if not heads_values:
+            return first  # the fuller row is data, under a header with gaps or too few cells
+    elif (
+        heads_values
+        or any(not _filled(row) for row in titles)
+        or all(map(_is_caption, titles))
+        or (below and _filled(names) > 2 and all(_filled(row) == 1 for row in titles))
+    ):
         return header
-    if len(rows[first]) != len(rows[header]):
+    if len(rows[first]) != len(names):
         return first  # the reader reports the first row that does not fit it
     raise origin.error(
         f"cannot tell whether the header is row {first + 1} or row {header + 1}; "
-        "give every column a header, or put a blank row under the title"
+        "give every column a header, and remove any title above them"
     )
 
 
-def _may_be_title(rows: Sequence[Row], index: int, fullest: int) -> bool:
-    row = rows[index]
-    if _filled(row) >= fullest:
+def _may_be_title(row: Row, fullest: int) -> bool:
+    filled = _filled(row)
+    over_nameless_index = not row[0].strip() and filled == len(row) - 1  # as pandas and R write a header
+    if filled >= fullest or over_nameless_index:
         return False
-    if not row[0].strip() and row[-1].strip() and _filled(row) == len(row) - 1:
-        return False  # a header over a dataframe's nameless index
-    blank_below = index + 1 < len(rows) and not _filled(rows[index + 1])
-    return 2 * _filled(row) <= fullest or blank_below or any(map(_is_value, row))
+    return 2 * filled <= fullest or _is_caption(row) or any(map(_is_value, row))
+
+
+def _is_caption(row: Row) -> bool:
+    """Tell whether `row` reads like `# Clients` or `Exported: Monday`."""
+    return bool(_CAPTION.search(next(cell for cell in row if cell.strip())))
 
 
 def _refuse_repeats(names: list[str], header: int, origin: Origin) -> None:
@@ -146,11 +157,11 @@ def _filled(row: Row) -> int:
 
 def _is_value(cell: str) -> bool:
     """Tell whether `cell` is a number, date, code or email address, which a column's name is not. A year may be."""
-    if _YEAR.fullmatch(cell.strip()):
-        return False
-    return "@" in cell[1:] or sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell)) + ("_" in cell) * len(cell)
+    cell = cell.strip()
+    mostly_digits = sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell))
+    return "@" in cell[1:] or (mostly_digits and not cell[0].isalpha() and not _YEAR.fullmatch(cell))
 
 
 def _is_footnote(row: Row) -> bool:
-    filled = _filled(row)
-    return 0 < 2 * filled <= len(row) and filled <= 2 and bool(_FOOTNOTE.match("".join(f"{c} " for c in row).lstrip()))
+    cells = [cell.strip() for cell in row if cell.strip()]
+    return 0 < len(cells) <= min(2, len(row) // 2) and bool(_FOOTNOTE.match(cells[0]))

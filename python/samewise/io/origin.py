@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import pyarrow as pa
+
 from samewise.errors import DataError
 from samewise.io.formats import StrPath, is_standard_stream
 
-CHUNK_BYTES = 1 << 20
-
+_CHUNK_BYTES = 1 << 20
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _SIGNATURE_BYTES = 8
 
@@ -55,6 +56,11 @@ class Origin:
         ):
             yield stream
 
+    def open_for_arrow(self) -> pa.NativeFile:
+        """Open the bytes so that Arrow's threads can read them without the GIL."""
+        with self._explaining_failures():
+            return pa.OSFile(str(self._path)) if self._contents is None else pa.BufferReader(self._contents)
+
     def chunks(self) -> Iterator[tuple[bytes, float]]:
         """Yield the bytes, out of gzip if they are in it, each piece with the fraction read so far."""
         with self.open() as stream:
@@ -86,5 +92,5 @@ class Origin:
 
 
 def _pieces(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
-    while chunk := stream.read(CHUNK_BYTES):
+    while chunk := stream.read(_CHUNK_BYTES):
         yield chunk

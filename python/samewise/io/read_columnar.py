@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
 
 import pyarrow as pa
 
@@ -34,8 +33,8 @@ class _ColumnarSource(Source):
                 yield batch, done
 
     @contextmanager
-    def _open(self) -> Iterator[BinaryIO]:
-        with self._origin.open() as stream:
+    def _open(self) -> Iterator[pa.NativeFile]:
+        with self._origin.open_for_arrow() as stream:
             try:
                 yield stream
             except MemoryError:
@@ -45,10 +44,10 @@ class _ColumnarSource(Source):
                 raise self._origin.error(f"this is not {self._format} file, or it is damaged or cut short") from None
 
     @abstractmethod
-    def _read_schema(self, stream: BinaryIO) -> pa.Schema: ...
+    def _read_schema(self, stream: pa.NativeFile) -> pa.Schema: ...
 
     @abstractmethod
-    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]: ...
+    def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]: ...
 
 
 class ParquetSource(_ColumnarSource):
@@ -56,12 +55,12 @@ class ParquetSource(_ColumnarSource):
 
     _format = "a Parquet"
 
-    def _read_schema(self, stream: BinaryIO) -> pa.Schema:
+    def _read_schema(self, stream: pa.NativeFile) -> pa.Schema:
         from pyarrow.parquet import ParquetFile
 
         return ParquetFile(stream).schema_arrow
 
-    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]:
+    def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]:
         from pyarrow.parquet import ParquetFile
 
         file = ParquetFile(stream)
@@ -78,10 +77,10 @@ class ArrowSource(_ColumnarSource):
 
     _format = "an Arrow IPC"
 
-    def _read_schema(self, stream: BinaryIO) -> pa.Schema:
+    def _read_schema(self, stream: pa.NativeFile) -> pa.Schema:
         return (pa.ipc.open_file if self._has_footer else pa.ipc.open_stream)(stream).schema
 
-    def _read_batches(self, stream: BinaryIO) -> Iterator[tuple[pa.RecordBatch, float]]:
+    def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]:
         if self._has_footer:
             file = pa.ipc.open_file(stream)
             for index in range(file.num_record_batches):

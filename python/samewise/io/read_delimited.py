@@ -1,5 +1,6 @@
 """Read CSV and its kin. Every cell is text, exactly as written."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -13,10 +14,12 @@ from samewise.io.delimiter import declared_delimiter, delimiter_notes, detect_de
 from samewise.io.encoding import Text, first_misfit
 from samewise.io.layout import SAMPLE_ROWS, blank_row_notes, counted, find_layout, is_totals
 from samewise.io.options import ReadOptions
-from samewise.io.origin import CHUNK_BYTES, Origin
+from samewise.io.origin import Origin
 from samewise.io.parallel import ordered_map
 from samewise.io.records import Record, Syntax, count_lines
 from samewise.io.source import Source
+
+_SAMPLE_BYTES = 1 << 19
 
 
 class _Parsed(NamedTuple):
@@ -39,15 +42,9 @@ class DelimitedSource(Source):
         self._syntax = Syntax(
             options.delimiter_character or declared or detect_delimiter(sample, usual_delimiter, origin)
         )
-        records = list(islice(self._syntax.records(sample), SAMPLE_ROWS))
-        if not is_whole and records[-1].end == len(sample):
-            records.pop()  # the sample may end in the middle of it
-            if not records:
-                raise origin.error("row 1 is too long to be a header")
+        records = self._first_records(sample, is_whole)
         if declared:
             records[0].cells.clear()
-        self._check_sample(sample[: records[-1].end] if records else b"")
-
         self._layout = find_layout([record.cells for record in records], origin)
         header = records[self._layout.header]
         self._preamble = sample[: header.end]
@@ -65,23 +62,33 @@ class DelimitedSource(Source):
         sample = b""
         for chunk, _ in self._text.chunks():
             sample += chunk
-            if len(sample) >= CHUNK_BYTES // 2:
+            if len(sample) >= _SAMPLE_BYTES:
                 return sample, False
         return sample, True
 
-    def _check_sample(self, sample: bytes) -> None:
-        """Refuse what is not text before anything is made of it."""
-        misfit = first_misfit(sample)
+    def _first_records(self, sample: bytes, is_whole: bool) -> list[Record]:
+        records = []
+        filled = 0
+        for record in self._syntax.records(sample):
+            if filled == SAMPLE_ROWS or (record.end == len(sample) and not is_whole):  # the sample may have cut it
+                break
+            records.append(record)
+            filled += not _is_blank(record.cells)
+        if not filled and not is_whole:
+            raise self._origin.error(f"no header ends within the first {_SAMPLE_BYTES >> 10} KiB")
+        misfit = first_misfit(sample[: records[-1].end]) if records else None
         if misfit is not None:
             before = sample[:misfit]
             raise self._origin.error(self._text.misfit(_place(self._syntax.count_rows(before), count_lines(before))))
+        return records
 
     def _row_width(self, header: Record, below: list[Record]) -> int:
         """Count the cells of a row. Some programs end only the header, or only the other rows, with a delimiter."""
         rows = [record.cells for record in below if not _is_blank(record.cells)]
-        named = max(self._layout.columns, default=0) + 1
-        if len({len(row) for row in rows}) == 1 and len(rows[0]) >= named and not any(any(r[named:]) for r in rows):
-            return len(rows[0])
+        widths = set(map(len, rows))
+        used = max(self._layout.columns) + 1
+        if len(widths) == 1 and min(widths) >= used and not any(any(row[used:]) for row in rows):
+            return min(widths)
         return len(header.cells)
 
     def _blocks(self) -> Iterator[Block]:
@@ -135,7 +142,7 @@ class DelimitedSource(Source):
         names = [str(position) for position in range(self._width)]
         table = csv.read_csv(
             # Arrow drops a byte-order mark from the start of its input, where here it would belong to a cell.
-            pa.BufferReader("\ufeff".encode() + data if data.startswith("\ufeff".encode()) else data),
+            pa.BufferReader(BOM_UTF8 + data if data.startswith(BOM_UTF8) else data),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 4),
             csv.ParseOptions(
                 delimiter=self._syntax.delimiter,
@@ -159,7 +166,9 @@ class DelimitedSource(Source):
         for start, _, cells in self._syntax.records(data):
             if len(cells) != self._width and not _is_blank(cells):
                 found = f"has {counted(len(cells), 'cell')}, but the header in row {header} has {self._width}"
-                advice = "quote cells that hold the delimiter" if len(cells) > self._width else "complete or remove it"
+                if len(cells) < self._width:
+                    return Fault(start, f"{found}; complete or remove the row")
+                advice = "remove any title above the header, quote cells that hold the delimiter"
                 return Fault(start, f"{found}; {advice}, or check --delimiter")
             for position, cell in enumerate(cells):
                 if cell and position not in self._layout.columns and len(cells) == self._width:

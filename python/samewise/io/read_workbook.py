@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -43,13 +44,14 @@ def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, origin: Origin) -> tuple[CalamineSheet, str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is not None:
-        sheet = book.get_sheet_by_name(_sheet_name(names, str(wanted), origin))
+        sheet = load(_sheet_name(names, str(wanted), origin))
         return sheet, f"Read the sheet {sheet.name!r}."
 
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     chosen = None
-    for sheet in map(book.get_sheet_by_name, visible or names):
+    for sheet in map(load, visible or names):
         if chosen is None or _table_likeness(sheet) > _table_likeness(chosen):
             chosen = sheet
         if all(_table_likeness(chosen)):

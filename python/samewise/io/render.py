@@ -1,11 +1,13 @@
 """Spell typed Arrow columns as text or as JSON, a column at a time."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from samewise.io.parallel import ordered_map
 
 _TEXT = pa.large_string()
 _LARGEST_EXACT_FLOAT = 2.0**53
@@ -13,10 +15,21 @@ _LARGEST_EXACT_FLOAT = 2.0**53
 
 def render_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Spell `column` as `samewise.io.text.as_text` describes."""
-    return pa.chunked_array([_text(_plain(column.combine_chunks()))])
+    return pa.chunked_array([_text(_whole(column))])
 
 
-def render_json(values: pa.Array) -> pa.Array:
+def render_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Spell `column` for a file: as `render_text` does, but losing no bytes."""
+    return pa.chunked_array([_text(_hex_unless_utf8(_whole(column)))])
+
+
+def render_json_lines(table: pa.Table) -> pa.Array:
+    """Spell each row as a JSON object and a line feed."""
+    values = ordered_map(lambda column: _json(_whole(column)), table.columns)
+    return _concatenate("{", *_json_members(table.column_names, values), "}\n")
+
+
+def _json(values: pa.Array) -> pa.Array:
     """Spell each value as JSON. A missing one, NaN and the infinities are the text `null`."""
     values = _plain(values)
     kind = values.type
@@ -29,25 +42,29 @@ def render_json(values: pa.Array) -> pa.Array:
     elif pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_boolean(kind):
         spelled = _text(values)
     else:
-        spelled = _json_strings(_text(hex_unless_utf8(values)))
+        spelled = _json_strings(_text(_hex_unless_utf8(values)))
     return spelled.fill_null("null")
 
 
-def hex_unless_utf8(values: pa.Array) -> pa.Array:
-    """Turn bytes that are not text, such as hashes, into hexadecimal, so that writing them loses nothing."""
-    values = _plain(values)
-    if not _is_binary(values.type):
+def _hex_unless_utf8(values: pa.Array) -> pa.Array:
+    """Turn bytes that are not text, such as hashes, into hexadecimal."""
+    if not pa.types.is_large_binary(values.type):
         return values
     try:
-        return values.cast(pa.large_binary()).cast(_TEXT)
+        return values.cast(_TEXT)
     except pa.ArrowInvalid:
         return _spell_each(values, bytes.hex)
 
 
-def concatenate(*parts: pa.Array | str) -> pa.Array:
+def _concatenate(*parts: pa.Array | str) -> pa.Array:
     """Join text columns and constants row by row. A row is null if any of its parts is."""
     typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*typed)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    """Make one array, because how timestamps and bytes are spelled depends on the rest of their column."""
+    return pa.concat_arrays([_plain(chunk) for chunk in column.chunks or [pa.nulls(0, column.type)]])
 
 
 def _plain(values: pa.Array) -> pa.Array:
@@ -63,9 +80,9 @@ def _plain(values: pa.Array) -> pa.Array:
         return _plain(values.dictionary).take(values.indices)
     if pa.types.is_run_end_encoded(kind):
         return _plain(pc.run_end_decode(values))
-    if pa.types.is_string_view(kind):
+    if pa.types.is_string(kind) or pa.types.is_string_view(kind):
         return values.cast(_TEXT)
-    if pa.types.is_binary_view(kind):
+    if pa.types.is_binary(kind) or pa.types.is_binary_view(kind) or pa.types.is_fixed_size_binary(kind):
         return values.cast(pa.large_binary())
     if pa.types.is_float16(kind):
         return values.cast(pa.float32())
@@ -85,13 +102,13 @@ def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_time(kind):
         return _without_idle_fraction(values.cast(_TEXT))
     if pa.types.is_duration(kind):
-        return concatenate(values.cast(_TEXT), f" {kind.unit}")
+        return _concatenate(values.cast(_TEXT), f" {kind.unit}")
     if pa.types.is_interval(kind):
         return _spell_each(values, lambda span: f"{span.months} months {span.days} days {span.nanoseconds} ns")
-    if _is_binary(kind):
+    if pa.types.is_large_binary(kind):
         return _decoded(values)
     if pa.types.is_nested(kind):
-        return pc.if_else(values.is_valid(), render_json(values), None)
+        return pc.if_else(values.is_valid(), _json(values), None)
     return values.cast(_TEXT)
 
 
@@ -120,20 +137,16 @@ def _without_idle_fraction(times: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(times, r"(\.\d*[1-9])0+$|\.0+$", r"\1")
 
 
-def _is_binary(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind))
-
-
 def _decoded(values: pa.Array) -> pa.Array:
     try:
-        return values.cast(pa.large_binary()).cast(_TEXT)
+        return values.cast(_TEXT)
     except pa.ArrowInvalid:
         return _spell_each(values, lambda value: value.decode(errors="replace"))
 
 
 def _json_strings(text: pa.Array) -> pa.Array:
     escaped = _respell_matches(text, r'["\\\x00-\x1f]', lambda value: _json_string(value)[1:-1])
-    return concatenate('"', escaped, '"')
+    return _concatenate('"', escaped, '"')
 
 
 def _json_string(text: str) -> str:
@@ -141,10 +154,15 @@ def _json_string(text: str) -> str:
 
 
 def _json_objects(structs: pa.Array) -> pa.Array:
+    members = _json_members([field.name for field in structs.type], map(_json, structs.flatten()))
+    return pc.if_else(structs.is_valid(), _concatenate("{", *members, "}"), None)
+
+
+def _json_members(keys: list[str], values: Iterable[pa.Array]) -> list[pa.Array | str]:
     parts: list[pa.Array | str] = []
-    for field, values in zip(structs.type, structs.flatten(), strict=True):
-        parts += [f"{',' if parts else ''}{_json_string(field.name)}:", render_json(values)]
-    return pc.if_else(structs.is_valid(), concatenate("{", *parts, "}"), None)
+    for key, value in zip(keys, values, strict=True):
+        parts += [f"{',' if parts else ''}{_json_string(key)}:", value]
+    return parts
 
 
 def _json_arrays(lists: pa.Array) -> pa.Array:
@@ -152,8 +170,8 @@ def _json_arrays(lists: pa.Array) -> pa.Array:
         lists = lists.cast(pa.list_(pa.struct([lists.type.key_field, lists.type.item_field])))
     ends = pc.cumulative_sum(pc.list_value_length(lists).cast(pa.int64()).fill_null(0))
     offsets = pa.concat_arrays([pa.array([0], pa.int64()), ends])
-    items = pa.LargeListArray.from_arrays(offsets, render_json(lists.flatten()), mask=lists.is_null())
-    return concatenate("[", pc.binary_join(items, pa.scalar(",", _TEXT)), "]")
+    items = pa.LargeListArray.from_arrays(offsets, _json(lists.flatten()), mask=lists.is_null())
+    return _concatenate("[", pc.binary_join(items, pa.scalar(",", _TEXT)), "]")
 
 
 def _respell_matches(text: pa.Array, pattern: str, respell: Callable[[str], str]) -> pa.Array:

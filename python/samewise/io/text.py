@@ -33,6 +33,6 @@ def as_cells(table: pa.Table) -> pa.Table:
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if is_text(column.type) and not pa.types.is_dictionary(column.type):
         return column
-    from samewise.io.render import hex_unless_utf8, render_text
+    from samewise.io.render import render_cells
 
-    return render_text(pa.chunked_array([hex_unless_utf8(column.combine_chunks())]))
+    return render_cells(column)

@@ -12,6 +12,11 @@ def write_parquet(table: pa.Table, stream: BinaryIO) -> Iterator[int]:
     """Write Parquet. Yields the number of rows written so far."""
     from pyarrow.parquet import ParquetWriter
 
+    for position, field in enumerate(table.schema):
+        # Polars exports categories as dictionaries of views, which Arrow's Parquet writer does not take.
+        if pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type):
+            kind = pa.dictionary(field.type.index_type, pa.string(), field.type.ordered)
+            table = table.set_column(position, field.with_type(kind), table.column(position).cast(kind))
     return _write_groups(table, ParquetWriter(stream, table.schema))
 
 

@@ -23,16 +23,17 @@ def write_delimited(table: pa.Table, stream: BinaryIO, delimiter: str, *, compre
 
 def write_json_lines(table: pa.Table, stream: BinaryIO, *, compress: bool) -> Iterator[int]:
     """Write an object a row, with every key. Yields the number of rows written so far."""
-    from samewise.io.render import concatenate, render_json
+    from samewise.io.render import render_json_lines
 
-    def spell(batch: pa.RecordBatch) -> bytes:
-        lines = concatenate(batch.column(0), "\n")
-        _, offsets, data = lines.buffers()
-        return bytes(data[: memoryview(offsets).cast("q")[len(lines)]])
+    return _write(b"", pa.table([render_json_lines(table)], ["line"]), _joined, stream, compress)
 
-    # Whole columns, because how a timestamp or bytes are spelled depends on the rest of the column.
-    rows = pa.StructArray.from_arrays([column.combine_chunks() for column in table.columns], table.column_names)
-    return _write(b"", pa.table([render_json(rows)], ["json"]), spell, stream, compress)
+
+def _joined(batch: pa.RecordBatch) -> bytes:
+    """Return the text of a batch's one large_string column, which Arrow already stores end to end."""
+    lines = batch.column(0)
+    _, offsets, data = lines.buffers()
+    bounds = memoryview(offsets).cast("q")
+    return bytes(data[bounds[lines.offset] : bounds[lines.offset + len(lines)]])
 
 
 def _write(
