@@ -9,6 +9,7 @@ import tempfile
 from decimal import Decimal
 
 import openpyxl
+import polars as pl
 import pyarrow as pa
 import pytest
 from samewise.errors import ConfigError, DataError
@@ -92,6 +93,12 @@ def test_every_format_takes_every_column_and_chunking(tmp_path, extension):
     assert [state or None for state in states] == ["MA", None, "NY", "VT"]
 
 
+def test_parquet_takes_the_nested_views_of_polars(tmp_path):
+    frame = pl.DataFrame({"parts": [["ANN"], None] * 70_000, "home": [{"town": "Lee"}] * 140_000})
+    write_table(pa.table(frame), tmp_path / "out.parquet")
+    assert pl.read_parquet(tmp_path / "out.parquet").equals(frame)
+
+
 def test_one_column_loses_no_row(tmp_path):
     write_table(pa.table({"name": ["Ann", None, ""]}), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes() == b'name\nAnn\n""\n""\n'
@@ -111,6 +118,7 @@ def test_workbook_cells_are_text_and_never_formulas(tmp_path):
     [
         ("out.xlsx", pa.table({"n": pa.nulls(1_048_576)}), "a sheet holds 1,048,575 rows"),
         ("out.xlsx", pa.table({"notes": ["", "x" * 32_768]}), "row 3 of 'notes' is over the 32,767 characters"),
+        ("out.csv", pa.table({}), "the table has no columns"),
         ("out.parquet", pa.table({"empty": [{}]}), "a column has a type or a value that this format cannot hold"),
     ],
 )

@@ -12,11 +12,9 @@ def write_parquet(table: pa.Table, stream: BinaryIO) -> Iterator[int]:
     """Write Parquet. Yields the number of rows written so far."""
     from pyarrow.parquet import ParquetWriter
 
-    for position, field in enumerate(table.schema):
-        # Polars exports categories as dictionaries of views, which Arrow's Parquet writer does not take.
-        if pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type):
-            kind = pa.dictionary(field.type.index_type, pa.string(), field.type.ordered)
-            table = table.set_column(position, field.with_type(kind), table.column(position).cast(kind))
+    schema = pa.schema(map(_without_views, table.schema), table.schema.metadata)
+    if schema != table.schema:
+        table = table.cast(schema)
     return _write_groups(table, ParquetWriter(stream, table.schema))
 
 
@@ -32,3 +30,21 @@ def _write_groups(table: pa.Table, writer: Any) -> Iterator[int]:
             group = table.slice(start, _GROUP_ROWS)
             writer.write_table(group)
             yield start + group.num_rows
+
+
+def _without_views(field: pa.Field) -> pa.Field:
+    """Replace the view types that Polars exports, which Arrow's Parquet writer refuses once they are nested."""
+    kind = field.type
+    if pa.types.is_string_view(kind):
+        kind = pa.large_string()
+    elif pa.types.is_binary_view(kind):
+        kind = pa.large_binary()
+    elif pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
+        kind = pa.dictionary(kind.index_type, pa.string(), kind.ordered)
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_without_views, kind))
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_without_views(kind.value_field))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_without_views(kind.value_field))
+    return field.with_type(kind)

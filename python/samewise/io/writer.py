@@ -37,6 +37,8 @@ def write_table(
         progress: Called with the fraction done, and last with 1.
     """
     check_output(path, inputs)
+    if not table.num_columns:
+        raise output_error(path, "the table has no columns")
     with open_destination(path) as stream:
         try:
             for rows in _write(table, path, stream):
