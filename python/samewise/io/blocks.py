@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from samewise.io import _stand_in as _core
+from samewise import _core
 
 MAX_ROW_MIB = 16
 

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from samewise.io import _stand_in as _core
+from samewise import _core
 from samewise.io.parallel import ordered_map
 from samewise.io.text import as_cells
 
