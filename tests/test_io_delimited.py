@@ -22,7 +22,7 @@ PEOPLE = [
     ["4", "Zoë", "NA", "01/02/2003", "10001"],
 ]
 SECRET = "Zyzzyva"
-MANY = 150_000  # rows enough for several blocks
+MANY = 300_000  # rows enough for several blocks
 
 
 def spell(rows, **dialect):

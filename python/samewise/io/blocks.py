@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from samewise import _core
 
-MAX_ROW_MIB = 16
+_MAX_ROW_MIB = 16
 
 _QUOTE_FAULTS = {
     "unclosed": "has a quote that is never closed",
@@ -32,21 +32,21 @@ def cut_blocks(chunks: Iterable[tuple[bytes, float]], delimiter: str) -> Iterato
     """Regroup UTF-8 `chunks` into blocks. A block with a fault is the last."""
     pending = b""
     for chunk, done in chunks:
-        pending += chunk
         # A final CR may be half of a CRLF.
-        end = pending.rfind(b"\n") + 1
-        end = pending.rfind(b"\r", end, -1) + 1 or end
-        fault = quote_fault(pending[:end], delimiter)
+        end = chunk.rfind(b"\n") + 1
+        end = chunk.rfind(b"\r", end, -1) + 1 or end
+        rows, pending = (pending + memoryview(chunk)[:end], chunk[end:]) if end else (b"", pending + chunk)
+        fault = quote_fault(rows, delimiter)
         while fault and fault.cause == _QUOTE_FAULTS["unclosed"]:
-            end = fault.offset  # the cut fell inside a quoted cell, so leave its row for the next block
-            fault = quote_fault(pending[:end], delimiter)
-        if not end and len(pending) > MAX_ROW_MIB << 20:
-            fault = Fault(0, f"is longer than the limit of {MAX_ROW_MIB} MiB, or has a quote that is never closed")
-        if end or fault:
-            yield Block(pending[:end], done, fault)
+            # The cut fell inside a quoted cell, so its row is left for the next block.
+            rows, pending = rows[: fault.offset], rows[fault.offset :] + pending
+            fault = quote_fault(rows, delimiter)
+        if not rows and len(pending) > _MAX_ROW_MIB << 20:
+            fault = Fault(0, f"is longer than the limit of {_MAX_ROW_MIB} MiB, or has a quote that is never closed")
+        if rows or fault:
+            yield Block(rows, done, fault)
         if fault:
             return
-        pending = pending[end:]
     if pending:
         yield Block(pending, 1.0, quote_fault(pending, delimiter))
 

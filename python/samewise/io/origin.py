@@ -13,7 +13,7 @@ import pyarrow as pa
 from samewise.errors import DataError
 from samewise.io.formats import StrPath, is_standard_stream
 
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 21
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _SIGNATURE_BYTES = 8
 
