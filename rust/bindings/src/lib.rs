@@ -1,0 +1,40 @@
+//! `samewise._core`: converts, releases the GIL and maps errors. It decides nothing.
+
+mod convert;
+mod csv;
+mod standardize;
+
+use pyo3::prelude::*;
+
+// The system allocator hands each large buffer back to the kernel, and then pays to fault it in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+mod _core {
+    use pyo3::exceptions::PyKeyError;
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::csv::{QuoteCheck, csv_lines};
+    #[pymodule_export]
+    use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const UNICODE_VERSION: &str = samewise_text::unicode::VERSION;
+    #[pymodule_export]
+    const MAX_VALUE_BYTES: usize = samewise_standardize::MAX_VALUE_BYTES;
+
+    #[pyfunction]
+    fn first_values(column: pyo3_arrow::PyChunkedArray, count: usize) -> PyResult<Vec<String>> {
+        samewise_text::column::first_values(column.chunks(), count).map_err(crate::convert::not_text)
+    }
+
+    #[pyfunction]
+    fn word_list(name: &str) -> PyResult<Vec<&'static str>> {
+        let list = samewise_text::words::named(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
+        Ok(list.lines().collect())
+    }
+}

@@ -1,0 +1,128 @@
+//! A cleaned column: `string`, or `list<string>` if its pipeline splits.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, ListArray, StringArray};
+use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
+use arrow_schema::{DataType, Field as ArrowField};
+use samewise_text::column::NotText;
+use samewise_text::texts::{FULL_BYTES, Texts};
+
+fn list_item() -> Arc<ArrowField> {
+    Arc::new(ArrowField::new_list_field(DataType::Utf8, true))
+}
+
+pub fn data_type(is_list: bool) -> DataType {
+    if is_list { DataType::List(list_item()) } else { DataType::Utf8 }
+}
+
+/// Builds a field a row at a time: push the row's values to `values`, then end the row.
+#[derive(Default)]
+pub(crate) struct FieldBuilder {
+    pub values: Texts,
+    is_list: bool,
+    rows: usize,
+    list_ends: Vec<i32>,
+    null_rows: Vec<usize>,
+    chunks: Vec<ArrayRef>,
+}
+
+impl FieldBuilder {
+    pub fn new(is_list: bool) -> Self {
+        FieldBuilder { is_list, ..Default::default() }
+    }
+
+    #[inline(always)]
+    pub fn end_row(&mut self, has_value: bool) {
+        if !has_value {
+            self.null_rows.push(self.rows);
+        }
+        if self.is_list {
+            self.list_ends.push(self.values.len() as i32);
+        } else if !has_value {
+            self.values.commit(0);
+        }
+        self.rows += 1;
+        if self.values.byte_len() > FULL_BYTES {
+            self.end_chunk();
+        }
+    }
+
+    fn end_chunk(&mut self) {
+        let nulls = (!self.null_rows.is_empty()).then(|| {
+            let mut valid = BooleanBufferBuilder::new(self.rows);
+            valid.append_n(self.rows, true);
+            self.null_rows.drain(..).for_each(|row| valid.set_bit(row, false));
+            NullBuffer::new(valid.finish())
+        });
+        self.chunks.push(if self.is_list {
+            let offsets = OffsetBuffer::new(std::iter::once(0).chain(self.list_ends.drain(..)).collect());
+            Arc::new(ListArray::new(list_item(), offsets, Arc::new(self.values.take_array(None)), nulls))
+        } else {
+            Arc::new(self.values.take_array(nulls))
+        });
+        self.rows = 0;
+    }
+
+    pub fn take_chunks(&mut self) -> Vec<ArrayRef> {
+        self.end_chunk();
+        std::mem::take(&mut self.chunks)
+    }
+}
+
+/// A field, for reading.
+pub struct Field {
+    pub(crate) chunks: Vec<Chunk>,
+    pub(crate) is_list: bool,
+}
+
+pub(crate) struct Chunk {
+    pub array: ArrayRef,
+    pub rows: Range<usize>,
+    lists: Option<ListArray>,
+    values: StringArray,
+}
+
+impl Field {
+    pub fn new(arrays: &[ArrayRef], data_type: &DataType) -> Result<Field, NotText> {
+        let mut chunks: Vec<Chunk> = Vec::new();
+        for array in arrays.iter().filter(|array| !array.is_empty()) {
+            let lists = array.as_list_opt::<i32>().cloned();
+            let values = lists.as_ref().map_or(array, ListArray::values).as_string_opt().cloned();
+            let values = values.ok_or_else(|| NotText(data_type.clone()))?;
+            let first_row = chunks.last().map_or(0, |last| last.rows.end);
+            chunks.push(Chunk { array: array.clone(), rows: first_row..first_row + array.len(), lists, values });
+        }
+        Ok(Field { chunks, is_list: matches!(data_type, DataType::List(_)) })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.chunks.last().map_or(0, |last| last.rows.end)
+    }
+
+    /// The values of a row: none if it is null.
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.chunks[self.chunks.partition_point(|chunk| chunk.rows.end <= row)].get(row)
+    }
+}
+
+impl Chunk {
+    pub fn is_ascii(&self) -> bool {
+        self.values.value_data().is_ascii()
+    }
+
+    /// As [`Field::get`], for one of this chunk's rows.
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let at = row - self.rows.start;
+        let members = match &self.lists {
+            Some(lists) if lists.is_valid(at) => lists.offsets()[at] as usize..lists.offsets()[at + 1] as usize,
+            Some(_) => 0..0,
+            None => at..at + usize::from(self.values.is_valid(at)),
+        };
+        members.map(|member| self.values.value(member))
+    }
+}

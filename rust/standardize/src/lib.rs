@@ -1,0 +1,15 @@
+//! Byte-exact cleaning: the step functions, the compiler that fuses them, and the whole-file screens.
+
+mod compiled;
+pub mod field;
+mod pipeline;
+mod regex;
+pub mod screen;
+mod steps;
+mod tally;
+
+pub use pipeline::{Pipeline, Value};
+pub use tally::Tally;
+
+/// A cell longer than this, or one that a step would grow past it, becomes null and is counted.
+pub const MAX_VALUE_BYTES: usize = 8 << 20;

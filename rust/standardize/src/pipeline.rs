@@ -1,0 +1,157 @@
+//! A step list, compiled once and run on values or columns.
+
+use std::sync::Mutex;
+
+use arrow_array::ArrayRef;
+use arrow_schema::DataType;
+use samewise_text::column::{self, Cells, Task};
+use samewise_text::texts::Texts;
+use samewise_text::workers::{Cancelled, Workers};
+use self_cell::self_cell;
+
+use crate::compiled::{CompiledStep, Outcome, Runner, Watch};
+use crate::field::{self, FieldBuilder};
+use crate::steps::{self, Function};
+use crate::tally::Tally;
+
+const MAX_STEPS: usize = 10_000;
+
+/// A cleaned cell.
+#[derive(Debug, PartialEq)]
+pub enum Value {
+    Null,
+    One(String),
+    Set(Vec<String>),
+}
+
+struct Program {
+    steps: Vec<CompiledStep>,
+    watches: Vec<Watch>,
+}
+
+/// Runners between calls, kept for what their automata have learned.
+type Idle<'p> = Mutex<Vec<Box<Worker<'p>>>>;
+
+struct Worker<'p> {
+    runner: Runner<'p>,
+    one_cell: Texts,
+}
+
+self_cell!(
+    struct Pooled {
+        owner: Program,
+        #[not_covariant]
+        dependent: Idle,
+    }
+);
+
+/// ```
+/// use samewise_standardize::{Pipeline, Value};
+/// let steps = serde_json::json!([{"function": "remove_accents"}, {"function": "to_upper_case"}]);
+/// let pipeline = Pipeline::new(steps.as_array().unwrap(), &[]).unwrap();
+/// assert_eq!(pipeline.clean(Some("Zoë")), Value::One("ZOE".into()));
+/// ```
+pub struct Pipeline(Pooled);
+
+impl Pipeline {
+    /// `watches` are patterns, at most 32, whose matches among the raw cells the tally counts.
+    pub fn new(steps: &[serde_json::Value], watches: &[String]) -> Result<Pipeline, String> {
+        if steps.len() > MAX_STEPS {
+            return Err(format!("there are {} steps, and at most {MAX_STEPS} are allowed", steps.len()));
+        }
+        assert!(watches.len() <= u32::BITS as usize, "each watch needs a bit");
+        let steps = steps.iter().enumerate().map(|(index, step)| steps::build(index, step).map(CompiledStep::new));
+        let program = Program {
+            steps: steps.collect::<Result<_, _>>()?,
+            watches: watches.iter().map(|pattern| Watch::new(pattern)).collect::<Result<_, _>>()?,
+        };
+        Ok(Pipeline(Pooled::new(program, |_| Idle::default())))
+    }
+
+    fn splits(&self) -> bool {
+        self.0.borrow_owner().steps.iter().any(|step| matches!(step.function, Function::Split(_)))
+    }
+
+    pub fn output_type(&self) -> DataType {
+        field::data_type(self.splits())
+    }
+
+    /// Never waits for the lock: in a forked child, the thread that held it may not exist.
+    fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {
+        self.0.with_dependent(|program, idle| {
+            let mut worker = idle.try_lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_else(|| {
+                Box::new(Worker { runner: Runner::new(&program.steps, &program.watches), one_cell: Texts::default() })
+            });
+            let result = work(&mut worker);
+            if let Ok(mut idle) = idle.try_lock() {
+                idle.push(worker);
+            }
+            result
+        })
+    }
+
+    pub fn clean(&self, cell: Option<&str>) -> Value {
+        self.with_worker(|worker| clean_one(&mut worker.runner, cell, &mut worker.one_cell))
+    }
+
+    /// The value after each step.
+    pub fn explain(&self, cell: Option<&str>) -> Vec<Value> {
+        let steps = &self.0.borrow_owner().steps;
+        let after = |count| clean_one(&mut Runner::new(&steps[..count], &[]), cell, &mut Texts::default());
+        (1..=steps.len()).map(after).collect()
+    }
+
+    /// Cleans a column into chunks of [`Pipeline::output_type`]. [`Cells::new`] must accept its arrays.
+    pub fn clean_column(&self, chunks: &[ArrayRef], workers: &Workers) -> Result<(Vec<ArrayRef>, Tally), Cancelled> {
+        let cleaned = workers.map_with(
+            &column::tasks(chunks),
+            || FieldBuilder::new(self.splits()),
+            |field, task| {
+                let tally = self.with_worker(|worker| clean_task(&mut worker.runner, task, field, self.new_tally()));
+                (field.take_chunks(), tally)
+            },
+        )?;
+        let (mut all_chunks, mut total) = (Vec::new(), self.new_tally());
+        for (chunks, tally) in cleaned {
+            all_chunks.extend(chunks);
+            total.add(tally);
+        }
+        Ok((all_chunks, total))
+    }
+
+    fn new_tally(&self) -> Tally {
+        let Program { steps, watches } = self.0.borrow_owner();
+        Tally::new(steps.len(), watches.len())
+    }
+}
+
+fn clean_one(runner: &mut Runner, cell: Option<&str>, out: &mut Texts) -> Value {
+    out.clear();
+    let outcome = runner.clean(cell.map(str::as_bytes), out);
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    match outcome {
+        Outcome::One => Value::One(text(out.get(0))),
+        Outcome::Set => Value::Set(out.iter().map(text).collect()),
+        _ => Value::Null,
+    }
+}
+
+fn clean_task(runner: &mut Runner, task: &Task, field: &mut FieldBuilder, mut tally: Tally) -> Tally {
+    for slice in &task.slices {
+        let cells = Cells::new(slice).expect("the caller checked the type");
+        for row in 0..cells.len() {
+            let cell = cells.get(row);
+            let outcome = runner.clean(cell, &mut field.values);
+            let kept = matches!(outcome, Outcome::One | Outcome::Set);
+            if !kept {
+                tally.count_drop(cell.unwrap_or_default(), outcome);
+            }
+            if runner.watched != 0 {
+                tally.count_watched(runner.watched, kept, task.first_row + tally.rows as usize + row);
+            }
+            field.end_row(kept);
+        }
+        tally.rows += cells.len() as u64;
+    }
+    tally
+}

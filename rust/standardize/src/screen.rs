@@ -1,0 +1,178 @@
+//! The rules that read more than one value: shared values, and a first name beside a listed last name.
+
+use std::hash::BuildHasher;
+
+use arrow_array::ArrayRef;
+use foldhash::HashSet;
+use samewise_text::column::TASK_ROWS;
+use samewise_text::unicode::nfc;
+use samewise_text::workers::{Cancelled, Workers};
+use smallvec::SmallVec;
+
+use crate::field::{Chunk, Field, FieldBuilder};
+
+/// Values to take out of a field, in order: each as its row and its place among that row's values.
+pub struct Drops(Vec<(usize, u32)>);
+
+/// The two fields that tell people apart. Either may be absent from the file.
+pub struct People<'a> {
+    pub first_names: Option<&'a Field>,
+    pub birth_dates: Option<&'a Field>,
+}
+
+/// One value in one row.
+#[derive(Clone, Copy, Default)]
+struct Sighting {
+    hash: u32,
+    member: u32,
+    row: usize,
+}
+
+/// Finds the values that more than `limit` people hold.
+pub fn shared_values(field: &Field, people: &People, limit: usize, workers: &Workers) -> Result<Drops, Cancelled> {
+    // Equal values fall in one partition, which is small enough to be counted in cache.
+    let partitions = field.rows().div_ceil(TASK_ROWS).clamp(1, 1024).next_power_of_two();
+    let hasher = foldhash::fast::RandomState::default();
+    let observed = workers.map(&field.chunks, |chunk| observe(chunk, partitions, &hasher))?;
+    let decided = workers.map(&Vec::from_iter(0..partitions), |&partition| {
+        let frequent = frequent(observed.iter().map(|chunk| chunk[partition].as_slice()), limit);
+        decide(frequent, field, people, limit)
+    })?;
+    let mut drops = decided.concat();
+    drops.sort_unstable();
+    Ok(Drops(drops))
+}
+
+fn observe(chunk: &Chunk, partitions: usize, hasher: &impl BuildHasher) -> Vec<Vec<Sighting>> {
+    let expected = chunk.rows.len() / partitions;
+    let mut observed: Vec<_> = (0..partitions).map(|_| Vec::with_capacity(expected + expected / 8)).collect();
+    for row in chunk.rows.clone() {
+        for (member, value) in (0..).zip(chunk.get(row)) {
+            let hash = hasher.hash_one(value);
+            observed[(hash >> 32) as usize & (partitions - 1)].push(Sighting { hash: hash as u32, member, row });
+        }
+    }
+    observed
+}
+
+/// Every sighting of a value on more rows than `limit`, and a few others.
+fn frequent<'a>(sightings: impl Iterator<Item = &'a [Sighting]> + Clone, limit: usize) -> Vec<Sighting> {
+    let slots = (sightings.clone().map(<[_]>::len).sum::<usize>() * 8).next_power_of_two();
+    let slot = |sighting: &Sighting| sighting.hash as usize & (slots - 1);
+    let mut counts = vec![0u8; slots];
+    sightings.clone().flatten().for_each(|it| counts[slot(it)] = counts[slot(it)].saturating_add(1));
+    let fewest = u8::try_from(limit.saturating_add(1)).unwrap_or(u8::MAX);
+    let mut frequent = Vec::new();
+    sightings.flatten().filter(|it| counts[slot(it)] >= fewest).for_each(|it| frequent.push(*it));
+    frequent
+}
+
+fn decide(mut sightings: Vec<Sighting>, field: &Field, people: &People, limit: usize) -> Vec<(usize, u32)> {
+    let value = |sighting: &Sighting| field.get(sighting.row).nth(sighting.member as usize);
+    let (mut drops, mut persons) = (Vec::new(), Vec::new());
+    sightings.sort_unstable_by_key(|sighting| sighting.hash);
+    for same_hash in sightings.chunk_by_mut(|a, b| a.hash == b.hash).filter(|group| group.len() > limit) {
+        // The hash only brings rows together. The values themselves decide.
+        same_hash.sort_unstable_by_key(value);
+        for holders in same_hash.chunk_by(|a, b| value(a) == value(b)).filter(|group| group.len() > limit) {
+            persons.clear();
+            persons
+                .extend(holders.iter().map(|it| (part(people.first_names, it.row), part(people.birth_dates, it.row))));
+            if count_people(&mut persons) > limit {
+                drops.extend(holders.iter().map(|sighting| (sighting.row, sighting.member)));
+            }
+        }
+    }
+    drops
+}
+
+/// A first name or birth date: empty if missing, sorted if a split gave several.
+type Part<'a> = SmallVec<[&'a str; 1]>;
+
+fn part(field: Option<&Field>, row: usize) -> Part<'_> {
+    let mut part: Part = field.map(|field| field.get(row).collect()).unwrap_or_default();
+    part.sort_unstable();
+    part
+}
+
+/// A record that lacks a part is the same person as any complete record that agrees with the rest of it.
+fn count_people<'a>(persons: &mut Vec<(Part<'a>, Part<'a>)>) -> usize {
+    persons.sort_unstable();
+    persons.dedup();
+    let complete = || persons.iter().filter(|(name, date)| !name.is_empty() && !date.is_empty());
+    let mut people = complete().count();
+    if people < persons.len() {
+        let (names, dates): (HashSet<_>, HashSet<_>) = complete().map(|(name, date)| (name, date)).unzip();
+        let stands_alone = |(name, date): &&(Part<'a>, Part<'a>)| match (name.is_empty(), date.is_empty()) {
+            (false, true) => !names.contains(name),
+            (true, false) => !dates.contains(date),
+            _ => false,
+        };
+        people += persons.iter().filter(stands_alone).count();
+    }
+    people.max(1)
+}
+
+/// Finds the `listed` values of `field` in the rows where `last_names` holds one of `listed_last_names`.
+pub fn beside_last_names(
+    field: &Field,
+    listed: &[String],
+    last_names: &Field,
+    listed_last_names: &[String],
+    workers: &Workers,
+) -> Result<Drops, Cancelled> {
+    let normalized = |list: &[String]| list.iter().map(|text| nfc(text).into_owned()).collect::<HashSet<_>>();
+    let (listed, listed_last_names) = (normalized(listed), normalized(listed_last_names));
+    let drops = workers.map(&last_names.chunks, |chunk| {
+        let is_ascii = chunk.is_ascii();
+        let is_listed = |name: &str| listed_last_names.contains(&*if is_ascii { name.into() } else { nfc(name) });
+        let rows = chunk.rows.clone().filter(|&row| chunk.get(row).any(is_listed));
+        let values = rows.flat_map(|row| (0..).zip(field.get(row)).map(move |(member, value)| ((row, member), value)));
+        values.filter(|(_, value)| listed.contains(&*nfc(value))).map(|(place, _)| place).collect::<Vec<_>>()
+    })?;
+    Ok(Drops(drops.concat()))
+}
+
+impl Drops {
+    /// Every value that `field` has in the rows of these drops.
+    pub fn same_rows_of(&self, field: &Field) -> Drops {
+        let rows = self.0.chunk_by(|a, b| a.0 == b.0).map(|drops| drops[0].0);
+        Drops(rows.flat_map(|row| (0..field.get(row).len() as u32).map(move |member| (row, member))).collect())
+    }
+
+    /// The field without these values, and the number of rows that this left null.
+    ///
+    /// The buffers are rebuilt: a value that was only marked null would still be written to an Arrow file.
+    pub fn mask(&self, field: &Field, workers: &Workers) -> Result<(Vec<ArrayRef>, usize), Cancelled> {
+        let masked = workers.map_with(
+            &field.chunks,
+            || FieldBuilder::new(field.is_list),
+            |builder, chunk| {
+                let first_at = |row: usize| self.0.partition_point(|drop| drop.0 < row);
+                mask_chunk(chunk, &self.0[first_at(chunk.rows.start)..first_at(chunk.rows.end)], builder)
+            },
+        )?;
+        let emptied = masked.iter().map(|(_, emptied)| emptied).sum();
+        Ok((masked.into_iter().flat_map(|(chunks, _)| chunks).collect(), emptied))
+    }
+}
+
+fn mask_chunk(chunk: &Chunk, drops: &[(usize, u32)], builder: &mut FieldBuilder) -> (Vec<ArrayRef>, usize) {
+    if drops.is_empty() {
+        return (vec![chunk.array.clone()], 0);
+    }
+    let (mut drops, mut emptied) = (drops.iter().peekable(), 0);
+    for row in chunk.rows.clone() {
+        let (values, mut has_value) = (chunk.get(row), false);
+        let had_value = values.len() > 0;
+        for (member, value) in (0..).zip(values) {
+            if drops.next_if_eq(&&(row, member)).is_none() {
+                builder.values.push(value.as_bytes());
+                has_value = true;
+            }
+        }
+        emptied += usize::from(had_value && !has_value);
+        builder.end_row(has_value);
+    }
+    (builder.take_chunks(), emptied)
+}

@@ -1,0 +1,97 @@
+//! Many strings in one buffer, which is reused so that no value needs an allocation of its own.
+
+use arrow_array::StringArray;
+use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+
+/// Callers start a new array before this, which leaves room below Arrow's 32-bit offsets.
+pub const FULL_BYTES: usize = 1 << 30;
+
+pub struct Texts {
+    /// Initialized past `used`, so that a value can be written in place before it is known to be kept.
+    bytes: Vec<u8>,
+    used: usize,
+    offsets: Vec<i32>,
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Texts { bytes: Vec::new(), used: 0, offsets: vec![0] }
+    }
+}
+
+impl Texts {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn byte_len(&self) -> usize {
+        self.used
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.offsets[index] as usize..self.offsets[index + 1] as usize]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Room for the next value, of which [`Texts::commit`] keeps a part.
+    #[inline]
+    pub fn spare(&mut self, bytes: usize) -> &mut [u8] {
+        let end = self.used + bytes;
+        if end > self.bytes.len() {
+            self.bytes.resize(end + end / 2, 0);
+        }
+        &mut self.bytes[self.used..end]
+    }
+
+    #[inline]
+    pub fn commit(&mut self, bytes: usize) {
+        self.used += bytes;
+        self.offsets.push(self.used as i32);
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) {
+        self.spare(text.len()).copy_from_slice(text);
+        self.commit(text.len());
+    }
+
+    /// Appends those of `texts` that it does not repeat, in order.
+    pub fn extend_distinct(&mut self, texts: &Texts) {
+        const FEW: usize = 16;
+        let mut seen = (texts.len() > FEW).then(std::collections::HashSet::new);
+        for (index, text) in texts.iter().enumerate() {
+            let is_new = match &mut seen {
+                Some(seen) => seen.insert(text),
+                None => texts.iter().take(index).all(|earlier| earlier != text),
+            };
+            if is_new {
+                self.push(text);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.used = 0;
+        self.offsets.truncate(1);
+    }
+
+    /// Copies the values into an array of just their size, and starts again.
+    pub fn take_array(&mut self, nulls: Option<NullBuffer>) -> StringArray {
+        let offsets = OffsetBuffer::new(self.offsets.clone().into());
+        let array = StringArray::new(offsets, Buffer::from(&self.bytes[..self.used]), nulls);
+        self.clear();
+        array
+    }
+}
