@@ -1,0 +1,40 @@
+"""The `samewise` command. It parses, calls the library and prints; it holds no logic of its own."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from samewise import ConfigError, SamewiseError, __version__
+from samewise.cli import cleaning
+from samewise.wording import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SamewiseError as error:
+            click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
+            sys.exit(2 if isinstance(error, ConfigError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(128 + signal.SIGINT)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="samewise")
+def main() -> None:
+    """Clean and match records about people, companies and addresses.
+
+    Results go to the output, and a summary to standard error. The exit status is 1 for bad data or a failed check,
+    and 2 for a wrong call.
+    """
+
+
+for _command in cleaning.COMMANDS:
+    main.add_command(_command)

@@ -1,0 +1,80 @@
+"""The commands that clean a file, plan its cleaning, and explain a value."""
+
+import json
+
+import click
+
+import samewise as sw
+from samewise.cli import options
+from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
+from samewise.cli.progress import progress_bar
+from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.standardization.config import load_config
+from samewise.standardization.planning import pipeline_of_field
+from samewise.wording import text_table
+
+
+@click.command()
+@options.output("Where to write, in the format that its extension names. - is standard output.")
+@takes_cleaning_job
+def standardize(job: CleaningJob, output: str) -> None:
+    """Clean the person and address columns of a file.
+
+    \b
+    samewise standardize clients.csv -o clean.csv --type "Given Name=first_name"
+    """
+    check_output(output, job.inputs)
+    with progress_bar("reading", "cleaning", "writing") as start:
+        table = job.source.read(start("reading"))
+        result = job.plan(table).run(table, progress=start("cleaning"))
+        write_table(result.table, output, inputs=job.inputs, progress=start("writing"))
+    job.report(result.summary)
+
+
+@click.command()
+@options.output("Where to write the plan. Default: standard output.", default="-")
+@takes_cleaning_job
+def plan(job: CleaningJob, output: str) -> None:
+    """Save how a file would be cleaned, to edit or to pass as --config."""
+    check_destination(output, job.inputs)
+    planned = job.plan()
+    write_text(planned.to_yaml(), output, inputs=job.inputs)
+    job.report(planned)
+
+
+@click.command()
+@click.argument("field", metavar="TYPE")
+@click.argument("values", metavar="VALUE...", nargs=-1, required=True)
+@click.option("--config", metavar="FILE", help="Use this config's steps; TYPE is then one of its fields.")
+@click.option("--date-format", metavar="FORMAT", help="The layout of a date_of_birth. Default: MM/DD/YYYY.")
+@click.option("--source", metavar="TYPE", help="ssn, for an ssn4 that is read from a full SSN.")
+def explain(
+    field: str, values: tuple[str, ...], config: str | None, date_format: str | None, source: str | None
+) -> None:
+    """Show a value after each step of its pipeline.
+
+    \b
+    samewise explain last_name "Smith Jr."
+    """
+    if config is None:
+        pipeline = sw.Pipeline.default(field, source=source, input_format=date_format)
+    else:
+        pipeline = pipeline_of_field(load_config(config), field, date_format)
+    for value in values:
+        rows: list[list[str | int]] = [["", "input", _shown(value), ""]]
+        for at, (step, (function, after)) in enumerate(zip(pipeline.steps, pipeline.explain(value), strict=True), 1):
+            drops = after is None and rows[-1][2] != _shown(None)
+            rows.append([at, function, _shown(after), _abridged(step.get("params")) if drops else ""])
+        click.echo(text_table(["", "step", "value", ""], rows) + "\n")
+
+
+def _shown(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _abridged(params: object, width: int = 70) -> str:
+    text = _shown(params) if params else ""
+    return f"dropped here {text if len(text) <= width else text[:width] + '...'}"
+
+
+COMMANDS = [standardize, plan, explain]

@@ -1,0 +1,74 @@
+"""The input, config and options that every cleaning command takes."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+import click
+import pyarrow as pa
+
+import samewise as sw
+from samewise.cli import options
+from samewise.io import ReadOptions, Source, open_source
+from samewise.standardization.api import Options
+from samewise.standardization.config import load_config
+from samewise.wording import printable
+
+_ARGUMENTS = options.together(
+    click.argument("path", metavar="INPUT"),
+    click.option("--config", metavar="FILE", help="Alcove's config, or a saved plan."),
+    click.option(
+        "--type",
+        "types",
+        multiple=True,
+        metavar="COLUMN=TYPE",
+        callback=options.assignments,
+        help='Type a column, as in "Given Name=first_name". Repeatable.',
+    ),
+    click.option("--date-format", metavar="FORMAT", help="Such as DD/MM/YYYY. Default: inferred."),
+    click.option("--spec-only", is_flag=True, help="Add no step that the specification does not have."),
+    click.option("--screens/--no-screens", default=True, help="Drop values that too many people hold. Default: on."),
+    options.reading,
+    options.threads,
+)
+
+
+class CleaningJob:
+    """A checked config, and an input that is opened when first needed."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        """Take this job's entries out of a command's `arguments`."""
+        self.path: str = arguments.pop("path")
+        config_path = arguments.pop("config")
+        self.inputs: list[str] = [self.path, *filter(None, [config_path])]
+        self.config = None if config_path is None else load_config(config_path)
+        self.options = cast(Options, {name: arguments.pop(name) for name in Options.__annotations__})
+        delimiter = arguments.pop("delimiter") or (self.config and self.config.csv_delimiter)
+        self._reading = ReadOptions(arguments.pop("encoding"), delimiter, arguments.pop("sheet"))
+        self._source: Source | None = None
+        if self.options["threads"]:
+            pa.set_cpu_count(self.options["threads"])
+
+    @property
+    def source(self) -> Source:
+        self._source = self._source or open_source(self.path, self._reading)
+        return self._source
+
+    def plan(self, data: Any = None) -> sw.Plan:
+        return sw.plan(self.source if data is None else data, self.config, **self.options)
+
+    def report(self, *parts: object) -> None:
+        """Print to standard error how the input was read, and then `parts`."""
+        for part in [*map(printable, self.source.notes), *parts]:
+            click.echo(str(part), err=True)
+
+
+def takes_cleaning_job(command: Callable[..., None]) -> Callable[..., Any]:
+    """Give `command` the shared arguments, gathered into a first argument."""
+
+    @wraps(command)
+    def gather(**arguments: Any) -> None:
+        job = CleaningJob(arguments)
+        command(job, **arguments)
+
+    return _ARGUMENTS(gather)

@@ -1,0 +1,181 @@
+"""A caller's table behind one interface, and results handed back as the caller's kind of table."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from samewise import _core
+from samewise.errors import DataError
+from samewise.io.columns import is_instance, to_column
+from samewise.io.options import ReadOptions
+from samewise.io.reader import open_source
+from samewise.io.source import Source
+from samewise.io.text import as_text
+from samewise.wording import quoted
+
+Layout = Sequence[tuple[str, pa.ChunkedArray | str]]
+"""The columns of a result by name: each is new, or is the name of an input column that passes through."""
+
+
+class Frame(ABC):
+    names: list[str]
+
+    @abstractmethod
+    def column(self, name: str) -> pa.ChunkedArray: ...
+
+    def first_values(self, name: str, count: int) -> list[str]:
+        """Return the first `count` values of a column that are not blank, as text."""
+        return first_values(self.column(name), count)
+
+    def column_type(self, name: str) -> pa.DataType:
+        return self.column(name).type
+
+    def loaded(self) -> "Frame":
+        """Return a frame whose columns are in memory."""
+        return self
+
+    def assemble(self, layout: Layout) -> Any:
+        """Return a table of the caller's kind, with the input's rows."""
+        return self.loaded().assemble(layout)
+
+    def wrap(self, table: pa.Table) -> Any:
+        """Return a table that does not share the input's rows, in the caller's kind."""
+        return table
+
+
+def to_frame(data: Any, options: ReadOptions | None = None) -> Frame:
+    """Accept a path, a list of dicts, a dict of columns, or a PyArrow, Polars, pandas or DuckDB table."""
+    if isinstance(data, str | os.PathLike):
+        data = open_source(data, options or ReadOptions())
+    frame = data if isinstance(data, Frame) else _frame_for(data)
+    if repeated := [name for name, count in Counter(frame.names).items() if count > 1]:
+        raise DataError(f"more than one column is named {quoted(repeated)}; rename or drop the others")
+    return frame
+
+
+def first_values(column: pa.ChunkedArray, count: int) -> list[str]:
+    # Spelling a typed column is slow, so the top is tried first.
+    values = _core.first_values(as_text(column.slice(0, 4 * count)), count)
+    return values if len(values) == count else _core.first_values(as_text(column), count)
+
+
+def _frame_for(data: Any) -> Frame:
+    if isinstance(data, Source):
+        return _FileFrame(data)
+    if is_instance(data, "pandas", "DataFrame"):
+        return _PandasFrame(data)
+    if is_instance(data, "polars", "DataFrame") or is_instance(data, "polars", "LazyFrame"):
+        return _PolarsFrame(data)
+    if is_instance(data, "duckdb", "DuckDBPyRelation"):
+        return _DuckDBFrame(pa.table(data))
+    if isinstance(data, pa.Table):
+        return _ArrowFrame(data)
+    if hasattr(data, "__arrow_c_stream__") and pa.types.is_struct((rows := pa.chunked_array(data)).type):
+        return _ArrowFrame(pa.Table.from_arrays(rows.flatten(), schema=pa.schema(rows.type)))
+    if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return _frame_for({name: [row.get(name) for row in data] for name in names})
+    if isinstance(data, Mapping):
+        return _ArrowFrame(pa.table({str(name): to_column(values) for name, values in data.items()}))
+    raise TypeError(
+        f"expected a path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table, not {type(data).__name__}"
+    )
+
+
+class _ArrowFrame(Frame):
+    def __init__(self, table: pa.Table) -> None:
+        self.names = table.column_names
+        self._table = table
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self._table.column(name)
+
+    def assemble(self, layout: Layout) -> Any:
+        schema = self._table.schema
+        fields = [schema.field(it).with_name(name) if isinstance(it, str) else (name, it.type) for name, it in layout]
+        columns = [self.column(it) if isinstance(it, str) else it for _, it in layout]
+        return self.wrap(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
+
+
+class _DuckDBFrame(_ArrowFrame):
+    def wrap(self, table: pa.Table) -> Any:
+        return sys.modules["duckdb"].from_arrow(table)
+
+
+class _FileFrame(Frame):
+    """A file, of which planning reads only as much as it needs."""
+
+    def __init__(self, source: Source) -> None:
+        self.names = source.schema.names
+        self._source = source
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self.loaded().column(name)
+
+    def column_type(self, name: str) -> pa.DataType:
+        return self._source.schema.field(name).type
+
+    def first_values(self, name: str, count: int) -> list[str]:
+        values: list[str] = []
+        for batch in self._source.batches():
+            values += first_values(to_column(batch.column(name)), count - len(values))
+            if len(values) == count:
+                break
+        return values
+
+    def loaded(self) -> Frame:
+        return _ArrowFrame(self._source.read())
+
+
+class _PolarsFrame(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._is_lazy = is_instance(frame, "polars", "LazyFrame")
+        self._frame = frame.collect() if self._is_lazy else frame
+        self.names = self._frame.columns
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return to_column(self._frame[name])
+
+    def assemble(self, layout: Layout) -> Any:
+        new = pa.table({name: column for name, column in layout if not isinstance(column, str)})
+        converted = sys.modules["polars"].from_arrow(new, rechunk=False)
+        series = {name: self._frame[it] if isinstance(it, str) else converted[name] for name, it in layout}
+        return self._as_given(sys.modules["polars"].DataFrame(series))
+
+    def wrap(self, table: pa.Table) -> Any:
+        return self._as_given(sys.modules["polars"].from_arrow(table, rechunk=False))
+
+    def _as_given(self, frame: Any) -> Any:
+        return frame.lazy() if self._is_lazy else frame
+
+
+class _PandasFrame(Frame):
+    """Only the columns that are read are converted, so the others keep their dtype, and the index stays."""
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.names = [str(label) for label in frame.columns]
+        self._labels = dict(zip(self.names, frame.columns, strict=True))
+        self._converted: dict[str, pa.ChunkedArray] = {}
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        if name not in self._converted:
+            self._converted[name] = to_column(self._frame[self._labels[name]])
+        return self._converted[name]
+
+    def assemble(self, layout: Layout) -> Any:
+        # A repeated index label would make pandas join rows, so they are placed by position.
+        plain = self._frame.reset_index(drop=True)
+        series = {
+            self._labels.get(name, name): plain[self._labels[it]] if isinstance(it, str) else it.to_pandas()
+            for name, it in layout
+        }
+        return sys.modules["pandas"].DataFrame(series, copy=False).set_axis(self._frame.index)
+
+    def wrap(self, table: pa.Table) -> Any:
+        return table.to_pandas()

@@ -1,0 +1,1 @@
+"""Byte-exact cleaning: configuration, defaults, inference and screens around the compiled pipelines."""

@@ -1,0 +1,86 @@
+"""The calls that clean a table."""
+
+from collections.abc import Mapping
+from typing import Any, TypedDict, Unpack
+
+import pyarrow as pa
+
+from samewise.errors import DataError
+from samewise.io.frames import Frame, to_frame
+from samewise.io.options import ReadOptions
+from samewise.standardization.config import Config, ConfigSource, load_config
+from samewise.standardization.pipeline import checked_threads
+from samewise.standardization.plan import Plan
+from samewise.standardization.planning import Choices, complete_config
+from samewise.wording import quoted, suggestion
+
+
+class Options(TypedDict, total=False):
+    """The options of every cleaning call.
+
+    Attributes:
+        types: Semantic types by column name, such as `{"Given Name": "first_name"}`. `other` leaves a column alone.
+        date_format: The layout of the birth dates, such as `DD/MM/YYYY`, in place of inferring it.
+        spec_only: Add no step that the specification does not have.
+        screens: Whether to drop values that too many people hold. On by default.
+        threads: The default is every core.
+    """
+
+    types: Mapping[str, str] | None
+    date_format: str | None
+    spec_only: bool
+    screens: bool
+    threads: int | None
+
+
+def standardize(data: Any, config: ConfigSource | None = None, **options: Unpack[Options]) -> Any:
+    """Clean the person and address columns of `data`, keeping its rows and their order.
+
+    >>> standardize([{"First Name": " zoë ", "ZIP": "2057"}]).to_pylist()
+    [{'First Name': 'ZOE', 'ZIP': '02057'}]
+
+    Args:
+        data: A path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table.
+        config: Alcove's config or a saved plan, as a path, a mapping or YAML text. Without one, the columns are typed
+            by their names.
+        options: See `Options`.
+
+    Returns:
+        A table of the kind that was given, or a PyArrow table for a path or a list.
+
+    Raises:
+        ConfigError: The config or an option is wrong. No row has been read.
+        DataError: The input cannot be read, or has no column to clean.
+    """
+    planned, frame = plan_and_load(data, config, options)
+    return planned.apply(frame)
+
+
+def plan(data: Any, config: ConfigSource | Config | None = None, **options: Unpack[Options]) -> Plan:
+    """Decide how to clean `data`, from its headers and first values. The arguments are those of `standardize`."""
+    if isinstance(data, pa.RecordBatchReader):
+        raise TypeError("planning would use up the reader; pass reader.read_all(), or call standardize")
+    return plan_and_load(data, config, options, load=False)[0]
+
+
+def plan_and_load(
+    data: Any, source: ConfigSource | Config | None, options: Options, *, load: bool = True
+) -> tuple[Plan, Frame]:
+    known = Options.__annotations__
+    for name in options.keys() - known:
+        raise TypeError(f"unknown option {name!r}{suggestion(name, known)}; the options are {', '.join(known)}")
+    threads = checked_threads(options.get("threads"))
+    choices = Choices(
+        types=options.get("types") or {},
+        date_format=options.get("date_format"),
+        spec_only=options.get("spec_only", False),
+        screens=options.get("screens", True),
+    )
+    config = None if source is None else load_config(source)
+    frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None))
+    frame = frame.loaded() if load else frame
+    planned = Plan(complete_config(frame, config, choices), screens=choices.screens, threads=threads)
+    if not planned.fields:
+        raise DataError(f"no linkage field of the config is bound to a column; the columns are {quoted(frame.names)}")
+    planned._check(frame)
+    return planned, frame

@@ -1,0 +1,154 @@
+"""Making every choice that a config leaves open, from the headers and the first values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from samewise.errors import ConfigError, DataError
+from samewise.io.frames import Frame
+from samewise.standardization import builtin_terms
+from samewise.standardization.column_names import ColumnMetadata, lookup_key, typed_metadata
+from samewise.standardization.config import COLUMN_TYPES, Config
+from samewise.standardization.date_vote import SCANNED_VALUES, vote
+from samewise.standardization.defaults import DEFAULT_DATE_FORMAT
+from samewise.standardization.document import Node
+from samewise.standardization.fields import (
+    Binding,
+    Field,
+    default_field,
+    first_column,
+    record_date_format,
+    recorded_date_format,
+)
+from samewise.standardization.pipeline import ISO_DATE, Pipeline, holds_dates, semantic_type
+from samewise.wording import quoted, suggestion
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the caller settled in advance."""
+
+    types: Mapping[str, str]
+    date_format: str | None
+    spec_only: bool
+    screens: bool
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.types, Mapping):
+            raise ConfigError("types must be a mapping, such as {'Given Name': 'first_name'}")
+        for kind in self.types.values():
+            semantic_type(kind, COLUMN_TYPES)
+        if self.date_format is not None and not all(token in str(self.date_format) for token in ("YY", "MM", "DD")):
+            raise ConfigError("the date format must have YYYY (or YY), MM and DD in capitals, as in DD/MM/YYYY")
+
+
+def complete_config(frame: Frame, config: Config | None, choices: Choices) -> Config:
+    """Return a config with `metadata` and `standardization`, under which nothing is left to infer."""
+    if config is None:
+        config = _from_headers(frame, choices)
+    else:
+        config = _with_metadata(frame, config, choices)
+        if config.standardization is None:
+            config = _with_defaults(frame, config, choices)
+        else:
+            config = _with_screen_date_format(frame, config, choices, required=choices.date_format is not None)
+    if not choices.screens:
+        entries = [{k: v for k, v in it.items() if k != "max_people_per_value"} for it in config.standardization or []]
+        config = replace(config, standardization=entries)
+    return config
+
+
+def pipeline_of_field(config: Config, name: str, date_format: str | None = None) -> Pipeline:
+    """Return the pipeline that a config gives a field, as far as that can be told without its file."""
+    kind = config.field_types[Node(name).choice(config.field_types, "field")]
+    if config.standardization is not None:
+        return Pipeline(next((it.get("steps", []) for it in config.standardization if it["output"] == name), []))
+    from_ssn = kind == "ssn4" and not first_column(config.metadata or [], "ssn4")
+    return Pipeline.default(kind, source="ssn" if from_ssn else None, input_format=date_format)
+
+
+def check_columns(frame: Frame, columns: list[str]) -> None:
+    if missing := [name for name in dict.fromkeys(columns) if name not in frame.names]:
+        described = ", ".join(f"{name!r}{suggestion(name, frame.names)}" for name in missing)
+        raise DataError(f"the config reads {described}, which the input lacks; its columns are {quoted(frame.names)}")
+
+
+def unused_name(name: str, taken: set[str], ending: str) -> str:
+    while name in taken:
+        name += ending
+    return name
+
+
+def _inferred_metadata(frame: Frame, types: Mapping[str, str]) -> list[ColumnMetadata]:
+    by_header = {}
+    for name, kind in types.items():
+        alike = [name] if name in frame.names else [it for it in frame.names if lookup_key(it) == lookup_key(str(name))]
+        if len(alike) != 1:
+            hint = suggestion(str(name), frame.names)
+            raise ConfigError(f"there is no column {name!r} to type{hint}; the columns are {quoted(frame.names)}")
+        by_header[alike[0]] = semantic_type(kind, COLUMN_TYPES)
+    return typed_metadata(frame.names, by_header)
+
+
+def _from_headers(frame: Frame, choices: Choices) -> Config:
+    metadata = _inferred_metadata(frame, choices.types)
+    ssn = None if first_column(metadata, "ssn4") else first_column(metadata, "ssn")
+    fields = []
+    for column in metadata:
+        if column["role"] == "linkage":
+            fields.append(_default_field(frame, column["name"], column["type"], column, choices))
+        if column is ssn:
+            name = unused_name("ssn4", set(frame.names), "_derived")
+            fields.append(_default_field(frame, name, "ssn4", column, choices))
+    if not fields:
+        raise DataError(
+            f"no column has a name that says what it holds; the columns are {quoted(frame.names) or 'none'}. "
+            'Say which is which, as in --type "Given Name=first_name" (in Python, types={"Given Name": "first_name"})'
+        )
+    field_of_type = {field.type: field.name for field in reversed(fields)}
+    # A condition may name a date field that no column feeds.
+    undated = unused_name("date_of_birth", set(frame.names), "_absent")
+    keys = builtin_terms.builtin_keys(field_of_type, undated)
+    terms = builtin_terms.terms_for({field.name: field.type for field in fields}, keys)
+    return Config(terms, metadata, [field.to_transformation() for field in fields])
+
+
+def _with_metadata(frame: Frame, config: Config, choices: Choices) -> Config:
+    if config.metadata is None:
+        return replace(config, metadata=_inferred_metadata(frame, choices.types))
+    if choices.types:
+        raise ConfigError("the config's metadata already types the columns; edit it there, or leave out the types")
+    return config
+
+
+def _with_defaults(frame: Frame, config: Config, choices: Choices) -> Config:
+    metadata = config.metadata or []
+    fields = []
+    for name, kind in config.field_types.items():
+        if column := first_column(metadata, kind) or (first_column(metadata, "ssn") if kind == "ssn4" else None):
+            fields.append(_default_field(frame, name, kind, column, choices))
+    config = replace(config, standardization=[field.to_transformation() for field in fields])
+    return _with_screen_date_format(frame, config, choices, required=False)
+
+
+def _with_screen_date_format(frame: Frame, config: Config, choices: Choices, *, required: bool) -> Config:
+    """Record the layout of a birth date that the screens read and that no transformation cleans."""
+    binding = Binding(config)
+    column = first_column(config.metadata or [], "date_of_birth")
+    if column is None or binding.date_of_birth in (None, *binding.fields) or recorded_date_format(column):
+        if required:
+            raise ConfigError("the config already says how dates are read; edit input_format there instead")
+        return config
+    recorded = record_date_format(column, _date_format(frame, column["name"], choices))
+    return replace(config, metadata=[recorded if it is column else it for it in config.metadata or []])
+
+
+def _default_field(frame: Frame, name: str, kind: str, column: ColumnMetadata, choices: Choices) -> Field:
+    date_format = _date_format(frame, column["name"], choices) if kind == "date_of_birth" else None
+    return default_field(name, kind, column, date_format)
+
+
+def _date_format(frame: Frame, column: str, choices: Choices) -> str:
+    check_columns(frame, [column])
+    if holds_dates(frame.column_type(column)):
+        return ISO_DATE
+    return choices.date_format or vote(frame.first_values(column, SCANNED_VALUES)).format or DEFAULT_DATE_FORMAT

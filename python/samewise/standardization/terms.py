@@ -1,0 +1,87 @@
+"""Checking a config's `linkage_terms`.
+
+What only an exchange needs (`date`, `algorithm`, `output`, the keys) may be left out, and is checked if it is there.
+"""
+
+import re
+from typing import Any
+
+from samewise.errors import ConfigError
+from samewise.standardization.defaults import FIELD_TYPES
+from samewise.standardization.document import Node
+from samewise.standardization.pipeline import Pipeline
+
+MAX_ENTRIES = 256
+FUZZY_KINDS = ("transpositions", "edit_distances", "adjacent_years", "adjacent_days", "day_month_swaps")
+_SETTINGS = ("version", "identity", "date", "algorithm", "linkage_strategy", "output", "deduplicate", "linkage_keys")
+_UNREAD = ("payload", "legal_agreement", "linkage_rule_set")
+_CONSTRAINTS = {
+    **dict.fromkeys(["first_name", "last_name"], ("allowed_characters", "affixes_allowed")),
+    **dict.fromkeys(["date_of_birth", "ssn", "ssn4"], ("valid_only",)),
+}
+
+
+def check_terms(node: Node) -> None:
+    terms = node.mapping(["linkage_fields"], [*_SETTINGS, *_UNREAD])
+    _check_settings(terms)
+    types: dict[str, str] = {}
+    for item in terms["linkage_fields"].items(1, MAX_ENTRIES):
+        field = item.mapping(["name", "type"], ["constraints"])
+        name, kind = field["name"].new_name(types), field["type"].choice(FIELD_TYPES, "type")
+        types[name] = kind
+        if "constraints" in field:
+            _check_constraints(field["constraints"], kind)
+    names: set[str] = set()
+    for item in terms["linkage_keys"].items(0, MAX_ENTRIES) if "linkage_keys" in terms else []:
+        key = item.mapping(["name", "elements"], ["swap", "condition"])
+        names.add(key["name"].new_name(names))
+        _check_key(key, types)
+
+
+def compile_steps(node: Node) -> Pipeline:
+    try:
+        return Pipeline(node.value)
+    except ConfigError as error:
+        raise ConfigError(f"{node.place}: {error}") from None
+
+
+def _check_settings(terms: dict[str, Node]) -> None:
+    for key, pattern, form in [("version", r"\d+\.\d+\.\d+", "1.0.0"), ("date", r"\d{4}-\d\d-\d\d", "2027-01-15")]:
+        if key in terms and not re.fullmatch(pattern, str(terms[key].value)):
+            terms[key].refuse(f"must be written like {form}")
+    for key, allowed in [("algorithm", ("psi", "psi-c")), ("linkage_strategy", ("cascade", "single-pass"))]:
+        if key in terms:
+            terms[key].choice(allowed)
+    output = terms["output"].mapping(["expects_output", "share_with_partner"]) if "output" in terms else {}
+    flags = {key: value.flag() for key, value in output.items()}
+    if "deduplicate" in terms and terms["deduplicate"].flag() and not flags.get("expects_output", True):
+        terms["deduplicate"].refuse("true needs output.expects_output to be true")
+
+
+def _check_constraints(node: Node, kind: str) -> None:
+    for name, constraint in node.mapping([], ["exclude", *_CONSTRAINTS.get(kind, ())]).items():
+        {"exclude": constraint.texts, "allowed_characters": constraint.text}.get(name, constraint.flag)()
+
+
+def _check_key(key: dict[str, Node], types: dict[str, str]) -> None:
+    elements: dict[str, dict[str, Any]] = {}
+    for item in key["elements"].items(1, MAX_ENTRIES):
+        element = item.mapping(["field"], ["name", "transform", "generate_fuzzy_comparisons"])
+        element["field"].choice(types, "field")
+        elements[element.get("name", element["field"]).new_name(elements)] = item.value
+        if "transform" in element:
+            compile_steps(element["transform"])
+        if "generate_fuzzy_comparisons" in element:
+            element["generate_fuzzy_comparisons"].choice(FUZZY_KINDS)
+    if "swap" in key:
+        first, second = (elements[item.choice(elements, "element")] for item in key["swap"].items(2, 2))
+        differ = any(
+            (first.get(it) or None) != (second.get(it) or None) for it in ("transform", "generate_fuzzy_comparisons")
+        )
+        if first is second or differ:
+            key["swap"].refuse("must name two different elements with the same transform and the same fuzzy kind")
+    if "condition" in key:
+        missing = key["condition"].mapping(["missing_field"])["missing_field"]
+        name = missing.choice(types, "field")
+        if types[name] != "date_of_birth" or any(element["field"] == name for element in elements.values()):
+            missing.refuse("must be a date_of_birth field that no element of this key reads")
