@@ -21,11 +21,12 @@ class Fault(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Whole rows, the fraction of the input read with them, and the first fault in their quoting."""
+    """Whole rows, the fraction of the input read with them, and what is wrong or odd in their quoting."""
 
     data: bytes
     done: float
-    fault: Fault | None = None
+    fault: Fault | None
+    has_padded_quotes: bool
 
 
 def cut_blocks(chunks: Iterable[tuple[bytes, float]], delimiter: str) -> Iterator[Block]:
@@ -36,29 +37,26 @@ def cut_blocks(chunks: Iterable[tuple[bytes, float]], delimiter: str) -> Iterato
         end = chunk.rfind(b"\n") + 1
         end = chunk.rfind(b"\r", end, -1) + 1 or end
         rows, pending = (pending + memoryview(chunk)[:end], chunk[end:]) if end else (b"", pending + chunk)
-        fault = quote_fault(rows, delimiter)
+        fault, is_padded = check_quotes(rows, delimiter)
         while fault and fault.cause == _QUOTE_FAULTS["unclosed"]:
             # The cut fell inside a quoted cell, so its row is left for the next block.
             rows, pending = rows[: fault.offset], rows[fault.offset :] + pending
-            fault = quote_fault(rows, delimiter)
+            fault, is_padded = check_quotes(rows, delimiter)
         if not rows and len(pending) > _MAX_ROW_MIB << 20:
             fault = Fault(0, f"is longer than the limit of {_MAX_ROW_MIB} MiB, or has a quote that is never closed")
         if rows or fault:
-            yield Block(rows, done, fault)
+            yield Block(rows, done, fault, is_padded)
         if fault:
             return
     if pending:
-        yield Block(pending, 1.0, quote_fault(pending, delimiter))
+        yield Block(pending, 1.0, *check_quotes(pending, delimiter))
 
 
-def quote_fault(data: bytes, delimiter: str) -> Fault | None:
-    """Find the first badly quoted cell, at the start of the line on which it opens."""
-    if b'"' not in data:
-        return None
-    check = _core.QuoteCheck(delimiter)
-    check.feed(data)
-    found = check.finish()
+def check_quotes(data: bytes, delimiter: str) -> tuple[Fault | None, bool]:
+    """Find the line that opens the first badly quoted cell, and tell whether spaces follow any closing quote."""
+    found, is_padded = _core.check_quotes(data, delimiter)
     if found is None:
-        return None
-    kind, line = found
-    return Fault(sum(map(len, data.splitlines(keepends=True)[: line - 1])), _QUOTE_FAULTS[kind])
+        return None, is_padded
+    kind, quote = found
+    line_start = max(data.rfind(ending, 0, quote) for ending in (b"\n", b"\r")) + 1
+    return Fault(line_start, _QUOTE_FAULTS[kind]), is_padded

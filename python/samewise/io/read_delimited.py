@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from samewise.errors import DataError
-from samewise.io.blocks import Block, Fault, cut_blocks, quote_fault
+from samewise.io.blocks import Block, Fault, check_quotes, cut_blocks
 from samewise.io.delimiter import declared_delimiter, delimiter_notes, detect_delimiter
 from samewise.io.encoding import Text, first_misfit
 from samewise.io.layout import SAMPLE_ROWS, blank_row_notes, counted, find_layout, is_totals
@@ -48,7 +48,7 @@ class DelimitedSource(Source):
         self._layout = find_layout([record.cells for record in records], origin)
         header = records[self._layout.header]
         self._preamble = sample[: header.end]
-        if fault := quote_fault(sample[header.start : header.end], self._syntax.delimiter):
+        if fault := check_quotes(sample[header.start : header.end], self._syntax.delimiter)[0]:
             raise origin.error(f"row {self._layout.header + 1} {fault.cause}")
         self._width = self._row_width(header, records[self._layout.header + 1 :])
         self.schema = pa.schema([(name, pa.string()) for name in self._layout.columns.values()])
@@ -119,8 +119,9 @@ class DelimitedSource(Source):
             raise self._origin.error(self._text.misfit(self._locate(index, misfit)))
         if block.fault:
             raise self._error(index, block.fault)
+        data = self._syntax.without_padding(block.data) if block.has_padded_quotes else block.data
         try:
-            columns, ragged_blanks = self._split(self._syntax.without_padding(block.data))
+            columns, ragged_blanks = self._split(data)
         except pa.ArrowInvalid:
             raise self._error(index, self._find_ragged_row(block.data)) from None
         rows = len(columns[0])

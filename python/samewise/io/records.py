@@ -25,7 +25,6 @@ class Syntax:
         padding = b"" if delimiter == " " else b" *"
         self._cell = re.compile(rb'(?:(%b")%b|([^%b]*))(\r\n|[%b]|\Z)' % (_QUOTED, padding, stops, stops))
         self._quoted_cell = re.compile(rb'(?<![^%b])(%b(?:"|\Z))%b' % (stops, _QUOTED, padding))
-        self._padded_quote = re.compile(rb'" +(?![^%b])' % stops)
 
     def records(self, data: bytes) -> Iterator[Record]:
         """Split `data` into rows. A badly quoted cell is taken as it stands."""
@@ -46,9 +45,7 @@ class Syntax:
 
     def without_padding(self, data: bytes) -> bytes:
         """Drop the spaces after closing quotes, which Arrow would add to the cell."""
-        if b'"' in data and self._padded_quote.search(data):
-            return self._quoted_cell.sub(rb"\1", data)
-        return data
+        return self._quoted_cell.sub(rb"\1", data)
 
 
 def count_lines(data: bytes) -> int:

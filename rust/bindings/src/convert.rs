@@ -1,5 +1,6 @@
 //! What every kernel needs at the border: errors, Arrow columns, and running without the GIL.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use arrow_array::ArrayRef;
 use arrow_schema::{DataType, Field};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use pyo3_arrow::PyChunkedArray;
 use samewise_text::column::NotText;
 use samewise_text::workers::{Cancelled, Workers};
@@ -18,6 +20,14 @@ pub type Threads = Option<NonZeroUsize>;
 
 pub fn not_text(error: NotText) -> PyErr {
     PyTypeError::new_err(error.to_string())
+}
+
+/// A lone surrogate becomes one U+FFFD, as it does when JavaScript encodes it.
+pub fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
+    string.to_cow().or_else(|_| {
+        let units = string.call_method1("encode", ("utf-16", "surrogatepass"))?;
+        units.call_method1("decode", ("utf-16", "replace"))?.extract().map(Cow::Owned)
+    })
 }
 
 pub fn chunked_array(py: Python<'_>, chunks: Vec<ArrayRef>, data_type: DataType) -> PyResult<Bound<'_, PyAny>> {

@@ -18,32 +18,13 @@ fn ascii(delimiter: char) -> PyResult<u8> {
     byte.ok_or_else(|| crate::convert::ConfigError::new_err("the delimiter must be an ASCII character"))
 }
 
-#[pyclass(module = "samewise._core")]
-pub struct QuoteCheck(csv::QuoteCheck);
-
-#[pymethods]
-impl QuoteCheck {
-    #[new]
-    fn new(delimiter: char) -> PyResult<Self> {
-        Ok(QuoteCheck(csv::QuoteCheck::new(ascii(delimiter)?)))
-    }
-
-    fn feed(&mut self, data: &Bound<'_, PyAny>) -> PyResult<()> {
-        let py = data.py();
-        // Only bytes cannot change while the GIL is released, so anything else is copied.
-        let bytes = match data.cast::<PyBytes>() {
-            Ok(bytes) => bytes.clone(),
-            Err(_) => py.get_type::<PyBytes>().call1((data,))?.cast_into()?,
-        };
-        let bytes = bytes.as_bytes();
-        py.detach(|| self.0.feed(bytes));
-        Ok(())
-    }
-
-    fn finish(&self) -> Option<(&'static str, usize)> {
-        self.0.finish().map(|(fault, line)| match fault {
-            QuoteFault::Unclosed => ("unclosed", line),
-            QuoteFault::TextAfterQuote => ("text_after_quote", line),
-        })
-    }
+/// The first fault with its offset, if there is one, and whether spaces follow a closing quote.
+#[pyfunction]
+pub fn check_quotes(py: Python<'_>, rows: &[u8], delimiter: char) -> PyResult<(Option<(&'static str, usize)>, bool)> {
+    let delimiter = ascii(delimiter)?;
+    Ok(match py.detach(|| csv::check_quotes(rows, delimiter)) {
+        Ok(is_padded) => (None, is_padded),
+        Err((QuoteFault::Unclosed, at)) => (Some(("unclosed", at)), false),
+        Err((QuoteFault::TextAfterQuote, at)) => (Some(("text_after_quote", at)), false),
+    })
 }

@@ -16,7 +16,7 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::csv::{QuoteCheck, csv_lines};
+    use crate::csv::{check_quotes, csv_lines};
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
 

@@ -8,7 +8,7 @@ use samewise_standardize::screen::{self, People};
 use samewise_standardize::{self as core, Value};
 use samewise_text::column::Cells;
 
-use crate::convert::{ConfigError, Threads, chunked_array, not_text, run};
+use crate::convert::{ConfigError, Threads, chunked_array, not_text, run, text};
 
 #[pyclass(frozen, module = "samewise._core")]
 pub struct Pipeline(core::Pipeline);
@@ -31,11 +31,11 @@ impl Pipeline {
     }
 
     fn clean<'py>(&self, py: Python<'py>, cell: Option<&Bound<'py, PyString>>) -> PyResult<Bound<'py, PyAny>> {
-        to_python(py, self.0.clean(cell.map(|cell| cell.to_string_lossy()).as_deref()))
+        to_python(py, self.0.clean(cell.map(text).transpose()?.as_deref()))
     }
 
     fn explain<'py>(&self, py: Python<'py>, cell: Option<&Bound<'py, PyString>>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let values = self.0.explain(cell.map(|cell| cell.to_string_lossy()).as_deref());
+        let values = self.0.explain(cell.map(text).transpose()?.as_deref());
         values.into_iter().map(|value| to_python(py, value)).collect()
     }
 

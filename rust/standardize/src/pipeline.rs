@@ -4,13 +4,13 @@ use std::sync::Mutex;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
-use samewise_text::column::{self, Cells, Task};
+use samewise_text::column;
 use samewise_text::texts::Texts;
 use samewise_text::workers::{Cancelled, Workers};
 use self_cell::self_cell;
 
-use crate::compiled::{CompiledStep, Outcome, Runner, Watch};
-use crate::field::{self, FieldBuilder};
+use crate::compiled::{ColumnCleaner, CompiledStep, Outcome, Runner, Watch};
+use crate::field;
 use crate::steps::{self, Function};
 use crate::tally::Tally;
 
@@ -101,14 +101,15 @@ impl Pipeline {
         (1..=steps.len()).map(after).collect()
     }
 
-    /// Cleans a column into chunks of [`Pipeline::output_type`]. [`Cells::new`] must accept its arrays.
+    /// Cleans a column into chunks of [`Pipeline::output_type`]. [`column::Cells::new`] must accept its arrays.
     pub fn clean_column(&self, chunks: &[ArrayRef], workers: &Workers) -> Result<(Vec<ArrayRef>, Tally), Cancelled> {
+        let rows = chunks.iter().map(|chunk| chunk.len()).sum();
         let cleaned = workers.map_with(
             &column::tasks(chunks),
-            || FieldBuilder::new(self.splits()),
-            |field, task| {
-                let tally = self.with_worker(|worker| clean_task(&mut worker.runner, task, field, self.new_tally()));
-                (field.take_chunks(), tally)
+            || ColumnCleaner::new(self.splits(), rows),
+            |cleaner, task| {
+                let mut tally = self.new_tally();
+                (self.with_worker(|worker| cleaner.clean(task, &mut worker.runner, &mut tally)), tally)
             },
         )?;
         let (mut all_chunks, mut total) = (Vec::new(), self.new_tally());
@@ -134,24 +135,4 @@ fn clean_one(runner: &mut Runner, cell: Option<&str>, out: &mut Texts) -> Value 
         Outcome::Set => Value::Set(out.iter().map(text).collect()),
         _ => Value::Null,
     }
-}
-
-fn clean_task(runner: &mut Runner, task: &Task, field: &mut FieldBuilder, mut tally: Tally) -> Tally {
-    for slice in &task.slices {
-        let cells = Cells::new(slice).expect("the caller checked the type");
-        for row in 0..cells.len() {
-            let cell = cells.get(row);
-            let outcome = runner.clean(cell, &mut field.values);
-            let kept = matches!(outcome, Outcome::One | Outcome::Set);
-            if !kept {
-                tally.count_drop(cell.unwrap_or_default(), outcome);
-            }
-            if runner.watched != 0 {
-                tally.count_watched(runner.watched, kept, task.first_row + tally.rows as usize + row);
-            }
-            field.end_row(kept);
-        }
-        tally.rows += cells.len() as u64;
-    }
-    tally
 }

@@ -3,10 +3,14 @@
 use std::fmt;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryArray, BinaryViewArray, LargeBinaryArray};
+use arrow_array::{
+    Array, ArrayRef, BinaryArray, BinaryViewArray, GenericBinaryArray, LargeBinaryArray, OffsetSizeTrait,
+};
 use arrow_buffer::NullBuffer;
+use arrow_data::{ByteView, MAX_INLINE_VIEW_LEN};
 use arrow_schema::DataType;
 
+use crate::short::Short;
 use crate::unicode::is_js_space;
 
 /// Rows in one task: enough to pay for handing it to a thread, few enough to stay in its cache.
@@ -60,10 +64,29 @@ impl Cells {
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> Option<&[u8]> {
+        self.window(row).map(|(bytes, len)| &bytes[..len])
+    }
+
+    /// The cell, if it is short. Null, and a few cells at the end of a buffer, count as long.
+    #[inline(always)]
+    pub fn short(&self, row: usize) -> Short {
+        self.window(row).map_or(Short::NONE, |(bytes, len)| Short::starting(bytes, len))
+    }
+
+    /// The cell with whatever follows it in its buffer, and its length.
+    #[inline(always)]
+    fn window(&self, row: usize) -> Option<(&[u8], usize)> {
         match self {
-            Cells::Small(array) => array.is_valid(row).then(|| array.value(row)),
-            Cells::Large(array) => array.is_valid(row).then(|| array.value(row)),
-            Cells::View(array) => array.is_valid(row).then(|| array.value(row)),
+            Cells::Small(array) => offset_window(array, row),
+            Cells::Large(array) => offset_window(array, row),
+            Cells::View(array) => array.is_valid(row).then(|| {
+                let view = ByteView::from(array.views()[row]);
+                let bytes = match view.length {
+                    ..=MAX_INLINE_VIEW_LEN => &array.views().inner()[row * size_of::<u128>() + size_of::<u32>()..],
+                    _ => &array.data_buffers()[view.buffer_index as usize][view.offset as usize..],
+                };
+                (bytes, view.length as usize)
+            }),
             Cells::Dictionary { keys, nulls, entries } => {
                 if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
                     None
@@ -75,9 +98,25 @@ impl Cells {
     }
 
     #[inline(never)]
-    fn entry(&self, key: usize) -> Option<&[u8]> {
-        self.get(key)
+    fn entry(&self, key: usize) -> Option<(&[u8], usize)> {
+        self.window(key)
     }
+
+    /// The bytes of all the cells, where they lie in one run. It may hold other bytes too.
+    pub fn contiguous(&self) -> Option<&[u8]> {
+        match self {
+            Cells::Small(array) => {
+                Some(&array.value_data()[array.offsets()[0] as usize..array.offsets()[array.len()] as usize])
+            }
+            _ => None,
+        }
+    }
+}
+
+#[inline(always)]
+fn offset_window<O: OffsetSizeTrait>(array: &GenericBinaryArray<O>, row: usize) -> Option<(&[u8], usize)> {
+    let (start, end) = (array.offsets()[row].as_usize(), array.offsets()[row + 1].as_usize());
+    array.is_valid(row).then(|| (&array.value_data()[start..], end - start))
 }
 
 /// Consecutive rows of a column, which may span several of its chunks.

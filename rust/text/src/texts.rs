@@ -3,6 +3,8 @@
 use arrow_array::StringArray;
 use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 
+use crate::short::Short;
+
 /// Callers start a new array before this, which leaves room below Arrow's 32-bit offsets.
 pub const FULL_BYTES: usize = 1 << 30;
 
@@ -49,9 +51,14 @@ impl Texts {
     pub fn spare(&mut self, bytes: usize) -> &mut [u8] {
         let end = self.used + bytes;
         if end > self.bytes.len() {
-            self.bytes.resize(end + end / 2, 0);
+            self.grow(end);
         }
         &mut self.bytes[self.used..end]
+    }
+
+    #[cold]
+    fn grow(&mut self, end: usize) {
+        self.bytes.resize(end + end / 2, 0);
     }
 
     #[inline]
@@ -64,6 +71,19 @@ impl Texts {
     pub fn push(&mut self, text: &[u8]) {
         self.spare(text.len()).copy_from_slice(text);
         self.commit(text.len());
+    }
+
+    #[inline(always)]
+    pub fn push_short(&mut self, text: Short) {
+        let (bytes, len) = text.padded();
+        self.spare(bytes.len()).copy_from_slice(&bytes);
+        self.commit(len);
+    }
+
+    #[inline(always)]
+    pub fn last_as_short(&self) -> Short {
+        let start = self.offsets[self.len() - 1] as usize;
+        Short::starting(&self.bytes[start..], self.used - start)
     }
 
     /// Appends those of `texts` that it does not repeat, in order.

@@ -18,7 +18,7 @@ const FIRST_COMBINING_LEAD: u8 = 0xCC;
 
 #[inline]
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte < FIRST_COMBINING_LEAD) {
+    if text.is_ascii() || text.bytes().all(|byte| byte < FIRST_COMBINING_LEAD) {
         Cow::Borrowed(text)
     } else {
         ComposingNormalizer::new_nfc().normalize(text)
@@ -45,6 +45,10 @@ pub fn push_lower(text: &str, out: &mut String) {
     } else {
         out.push_str(&CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN));
     }
+}
+
+pub fn simple_fold(c: char) -> char {
+    CaseMapper::new().simple_fold(c)
 }
 
 /// What JavaScript trims: White_Space with U+FEFF and without U+0085.

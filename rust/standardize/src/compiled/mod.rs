@@ -4,12 +4,15 @@
 //! apply all the maps, as one byte table, while one automaton works out whether any other step would act. Only that
 //! step is then run, and the pass repeats for the steps after it. Other text goes a step at a time until it is ASCII.
 
+mod column;
 mod detector;
+mod memo;
 mod runner;
 mod stage;
 
 use std::sync::OnceLock;
 
+pub use column::ColumnCleaner;
 pub use detector::Watch;
 pub use runner::{Outcome, Runner};
 

@@ -102,12 +102,8 @@ impl<'p> Runner<'p> {
     /// Runs one step into `self.value`, and gives the step to go on from.
     #[inline(always)]
     fn run_step(&mut self, at: usize, value: &str) -> Result<usize, Outcome> {
-        let step = self.steps[at].each().expect("a stage stops before a split or coalesce");
-        self.value.clear();
-        match step.apply(value, &mut self.value, &mut self.step_caches[at]) {
-            Effect::Unchanged => self.value.push_str(value),
-            Effect::Rewritten if self.value.len() <= MAX_VALUE_BYTES => {}
-            _ => return Err(Outcome::DroppedAt(at)),
+        if !apply(&self.steps[at], value, &mut self.value, &mut self.step_caches[at], at)? {
+            self.value.push_str(value);
         }
         Ok(at + 1)
     }
@@ -119,11 +115,10 @@ impl<'p> Runner<'p> {
             self.load(input, at == 0);
         }
         while self.steps.get(at).is_some_and(|step| step.each().is_some()) {
-            swap(&mut self.value, &mut self.next_value);
-            let value = take(&mut self.next_value);
-            let resume = self.run_step(at, &value);
-            self.next_value = value;
-            at = resume?;
+            if apply(&self.steps[at], &self.value, &mut self.next_value, &mut self.step_caches[at], at)? {
+                swap(&mut self.value, &mut self.next_value);
+            }
+            at += 1;
             if self.value.is_ascii() {
                 return Ok(at);
             }
@@ -180,6 +175,23 @@ impl<'p> Runner<'p> {
         members.iter().for_each(|member| out.push(member));
         self.members = [members, results];
         outcome
+    }
+}
+
+/// Runs the step that stands at `at`, and tells whether it wrote a result to `out`.
+#[inline(always)]
+fn apply(
+    step: &CompiledStep,
+    value: &str,
+    out: &mut String,
+    cache: &mut MatchCache,
+    at: usize,
+) -> Result<bool, Outcome> {
+    out.clear();
+    match step.each().expect("a run stops before a split or coalesce").apply(value, out, cache) {
+        Effect::Unchanged => Ok(false),
+        Effect::Rewritten if out.len() <= MAX_VALUE_BYTES => Ok(true),
+        _ => Err(Outcome::DroppedAt(at)),
     }
 }
 

@@ -109,17 +109,19 @@ impl<'p> Stage<'p> {
     #[inline(always)]
     pub fn scan(&mut self, value: &[u8], out: &mut [u8]) -> (Verdict, u32) {
         let (rows, table) = (self.rows.as_slice(), &*self.table);
-        let (mut state, mut len) = (START, 0);
+        let (mut state, mut len) = (START as usize, 0);
         for &byte in value {
-            let entry = table[usize::from(byte)];
+            let entry = &table[usize::from(byte)];
             out[len] = entry.mapped;
             len += usize::from(entry.kept);
-            state = rows[state as usize + usize::from(entry.column)];
+            // SAFETY: a state is the start of a row, and a column is less than `ROW`. Adding the column first takes
+            // it out of the chain from one state to the next, which is what this loop waits for.
+            state = unsafe { *rows.as_ptr().add(usize::from(entry.column)).add(state) } as usize;
         }
-        if state == UNKNOWN {
-            state = self.learn(value);
+        if state == UNKNOWN as usize {
+            state = self.learn(value) as usize;
         }
-        let verdict = self.rows[state as usize + VERDICT];
+        let verdict = self.rows[state + VERDICT];
         let index = (verdict >> KIND_BITS) as usize;
         let verdict = match verdict & ((1 << KIND_BITS) - 1) {
             KEEP => Verdict::Keep { len },
@@ -128,7 +130,7 @@ impl<'p> Stage<'p> {
             RUN_EARLIER => self.guards[index].map_again(value, out),
             _ => Verdict::Unfit,
         };
-        (verdict, self.rows[state as usize + WATCHED])
+        (verdict, self.rows[state + WATCHED])
     }
 
     fn detectors(&self) -> impl Iterator<Item = &'p Detector> {

@@ -1,10 +1,12 @@
 //! The named character classes of the dialect.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Script};
+use icu_properties::props::{ChangesWhenCasemapped, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::{CodePointMapData, CodePointSetData, PropertyNamesLong, PropertyParser};
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use samewise_text::unicode::simple_fold;
 
 /// The characters in these ranges. Surrogates are legal in a pattern, but no text holds one.
 pub fn from_ranges(ranges: impl IntoIterator<Item = RangeInclusive<u32>>) -> ClassUnicode {
@@ -13,6 +15,30 @@ pub fn from_ranges(ranges: impl IntoIterator<Item = RangeInclusive<u32>>) -> Cla
         let end = char::from_u32(*range.end()).unwrap_or('\u{D7FF}');
         (start <= end).then(|| ClassUnicodeRange::new(start, end))
     }))
+}
+
+/// `ClassUnicode::negate` gets two ranges wrong when only the surrogates lie between them.
+pub fn complement(class: &ClassUnicode) -> ClassUnicode {
+    let starts = std::iter::once(0).chain(class.iter().map(|range| range.end() as u32 + 1));
+    let ends = class.iter().map(|range| range.start() as u32).chain([0x110000]);
+    from_ranges(starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| start..=end - 1))
+}
+
+/// `class` closed under simple case folding.
+pub fn in_any_case(mut class: ClassUnicode) -> ClassUnicode {
+    /// Each character that folds to another, with that other.
+    static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        let cased = CodePointSetData::new::<ChangesWhenCasemapped>().iter_ranges().flatten().filter_map(char::from_u32);
+        cased.map(|c| (c, simple_fold(c))).filter(|(c, folded)| c != folded).collect()
+    });
+    let holds = |class: &ClassUnicode, c: char| {
+        let ranges = class.ranges();
+        ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|range| range.start() <= c)
+    };
+    let only = |c: char| ClassUnicodeRange::new(c, c);
+    class.union(&ClassUnicode::new(FOLDS.iter().filter(|fold| holds(&class, fold.0)).map(|fold| only(fold.1))));
+    class.union(&ClassUnicode::new(FOLDS.iter().filter(|fold| holds(&class, fold.1)).map(|fold| only(fold.0))));
+    class
 }
 
 fn ascii(is_member: fn(&u8) -> bool) -> ClassUnicode {

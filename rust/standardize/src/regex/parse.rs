@@ -7,6 +7,7 @@ use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, HirKind, Look, R
 use super::classes;
 
 const MAX_COUNT: u32 = 1000;
+const MAX_GROUPS: usize = 250;
 const MAX_DEPTH: usize = 100;
 const MAX_PATTERN_BYTES: usize = 100_000;
 
@@ -185,14 +186,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Case is folded before a class is negated: `(?i)[^k]` matches neither `k` nor `K`.
-    fn cased(&self, mut class: ClassUnicode, negated: bool) -> ClassUnicode {
-        if self.flags.ignore_case {
-            class.case_fold_simple();
-        }
-        if negated {
-            class.negate();
-        }
-        class
+    fn cased(&self, class: ClassUnicode, negated: bool) -> ClassUnicode {
+        let class = if self.flags.ignore_case { classes::in_any_case(class) } else { class };
+        if negated { classes::complement(&class) } else { class }
     }
 
     fn group(&mut self) -> Result<Option<Node>> {
@@ -202,9 +198,9 @@ impl<'a> Parser<'a> {
             return Err("lookahead and lookbehind are not part of the dialect".into());
         } else if self.eat("?P<") || self.eat("?<") {
             let name = self.group_name()?;
-            Some(self.add_group(Some(name)))
+            Some(self.add_group(Some(name))?)
         } else if !self.eat("?") {
-            Some(self.add_group(None))
+            Some(self.add_group(None)?)
         } else if self.flags_open_a_group()? {
             None
         } else {
@@ -226,9 +222,12 @@ impl<'a> Parser<'a> {
         Ok(Some(Node { hir, copies }))
     }
 
-    fn add_group(&mut self, name: Option<String>) -> u32 {
+    fn add_group(&mut self, name: Option<String>) -> Result<u32> {
+        if self.groups.len() > MAX_GROUPS {
+            return Err(format!("there are more than {MAX_GROUPS} groups; write (?:...) for those that are not read"));
+        }
         self.groups.push(name);
-        self.groups.len() as u32 - 1
+        Ok(self.groups.len() as u32 - 1)
     }
 
     fn group_name(&mut self) -> Result<String> {

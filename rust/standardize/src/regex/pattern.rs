@@ -29,6 +29,8 @@ pub enum Search {
 pub struct Pattern {
     hir: Hir,
     groups: Vec<Option<String>>,
+    /// The groups whose positions are kept.
+    width: usize,
     search: Search,
     regex: meta::Regex,
     /// Bytes of one kind are alike to the pattern.
@@ -68,12 +70,19 @@ impl Pattern {
         let parse::Parsed { hir, groups } = parse::parse(pattern)?;
         // Values are short, so literal searches gain nothing, and the plain engines are the best proven.
         let config = meta::Config::new().auto_prefilter(false).dfa(false).nfa_size_limit(Some(MAX_COMPILED_BYTES));
+        // `\B` also holds between the bytes of a character. The engine's own way round that takes quadratic time.
+        let config = config.utf8_empty(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&hir);
         let regex = regex.map_err(|_| format!("it compiles to more than the limit of {MAX_COMPILED_BYTES} bytes"))?;
         let kinds = byte_kinds(&hir);
         let kind_bits = kinds[..128].iter().max().map_or(1, |last| last.max(&1).ilog2() + 1);
         let longest_shape = ((u128::BITS - 1) / kind_bits) as usize;
-        Ok(Pattern { hir, groups, search, regex, kinds, kind_bits, longest_shape })
+        Ok(Pattern { hir, width: groups.len(), groups, search, regex, kinds, kind_bits, longest_shape })
+    }
+
+    /// Keeps no positions for the groups after `last`.
+    pub fn reading_up_to(self, last: usize) -> Pattern {
+        Pattern { width: self.width.min(last + 1), ..self }
     }
 
     pub fn hir(&self) -> &Hir {
@@ -86,7 +95,10 @@ impl Pattern {
 
     pub fn is_match(&self, text: &str, cache: &mut MatchCache) -> bool {
         let (engine, _) = self.engine(&mut cache.engine);
-        self.regex.search_half_with(engine, &Input::new(text).earliest(true)).is_some()
+        match self.regex.search_half_with(engine, &Input::new(text).earliest(true)) {
+            Some(end) => text.is_char_boundary(end.offset()) || self.matches(text, cache).next().is_some(),
+            None => false,
+        }
     }
 
     #[inline]
@@ -96,7 +108,7 @@ impl Pattern {
             Some(known) => known.start as usize..known.end as usize,
             None => self.run_engine(text, shape, cache),
         };
-        let (mut rest, width) = (&cache.spans[spans], self.groups.len());
+        let (mut rest, width) = (&cache.spans[spans], self.width);
         std::iter::from_fn(move || rest.split_off(..width).map(Match))
     }
 
@@ -131,7 +143,11 @@ impl Pattern {
         while from <= text.len() {
             self.regex.search_captures_with(engine, &Input::new(text).range(from..), captures);
             let Some(found) = captures.get_match() else { break };
-            let groups = (0..self.groups.len()).map(|group| captures.get_group(group));
+            if !text.is_char_boundary(found.start()) {
+                from = found.start() + 1;
+                continue;
+            }
+            let groups = (0..self.width).map(|group| captures.get_group(group));
             cache.spans.extend(groups.map(|span| span.map_or(ABSENT, |span| (span.start as u32, span.end as u32))));
             if self.search == Search::First {
                 break;

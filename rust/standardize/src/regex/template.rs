@@ -37,6 +37,10 @@ impl Template {
         }
     }
 
+    pub fn last_group(&self) -> usize {
+        self.0.iter().map(|piece| if let Piece::Group(index) = piece { *index } else { 0 }).max().unwrap_or(0)
+    }
+
     /// The replacement for one match in `text`, piece by piece.
     #[inline]
     pub fn expand<'a>(&'a self, text: &'a str, found: Match<'a>) -> impl Iterator<Item = &'a str> {

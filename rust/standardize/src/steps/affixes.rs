@@ -33,7 +33,7 @@ pub fn remove_affixes(value: &str, out: &mut String) -> Effect {
     }
     while let Some((others, last)) = rest.rsplit_once(is_js_space)
         && is_listed(without(without(last, ','), '.'), &SUFFIXES)
-        && others.contains(is_letter_or_number)
+        && others.chars().rev().any(is_letter_or_number)
     {
         rest = others.trim_end_matches(is_js_space);
     }

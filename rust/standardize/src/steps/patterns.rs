@@ -57,7 +57,7 @@ impl Replace {
     pub fn new(params: &Params) -> Result<Self, String> {
         let pattern = params.pattern("pattern", Search::All)?;
         let template = Template::new(&params.normalized_text("replacement")?.unwrap_or_default(), pattern.groups());
-        Ok(Replace { pattern, template })
+        Ok(Replace { pattern: pattern.reading_up_to(template.last_group()), template })
     }
 }
 
@@ -104,7 +104,7 @@ pub struct Split {
 
 impl Split {
     pub fn new(params: &Params) -> Result<Self, String> {
-        let delimiter = params.pattern("delimiter", Search::All)?;
+        let delimiter = params.pattern("delimiter", Search::All)?.reading_up_to(0);
         if delimiter.is_match("", &mut MatchCache::default()) {
             return Err("delimiter matches the empty string; write + in place of * or ?".into());
         }

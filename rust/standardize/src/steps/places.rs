@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use samewise_text::unicode::push_upper;
 use samewise_text::words;
+use smallvec::SmallVec;
 
 use super::{Effect, rewritten};
 
@@ -88,7 +89,13 @@ impl<'a> Word<'a> {
 }
 
 pub fn usps_street_name(value: &str, out: &mut String) -> Effect {
-    let mut words: smallvec::SmallVec<[Word; 8]> = value.split_whitespace().map(Word::new).collect();
+    let mut words = SmallVec::<[Word; 8]>::new();
+    // Splitting at spaces alone is much the faster, and the default steps leave nothing else.
+    if value.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) {
+        value.split_ascii_whitespace().for_each(|word| words.push(Word::new(word)));
+    } else {
+        words.extend(value.split_whitespace().map(Word::new));
+    }
     if let [first, second, ..] = words[..]
         && let Some(combined) = first.combined_with(second)
     {

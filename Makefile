@@ -1,0 +1,36 @@
+# Needs Python 3.11 or later and Rust. Everything else is installed into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench build
+
+demo: build
+	mkdir -p out
+	$(BIN)/samewise standardize examples/people.csv -o out/people.csv
+	@echo "The cleaned file is out/people.csv."
+
+test: build .venv/has-test
+	cargo test --locked --release --workspace --exclude samewise-bindings
+	$(BIN)/pytest
+
+lint: build .venv/has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	cargo fmt --check
+	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --workspace --all-targets -- -D warnings
+
+bench: build .venv/has-test
+	$(BIN)/python benches/standardize.py
+
+build: .venv/has-build
+	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+
+.PRECIOUS: .venv/has-%
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --group $*
+	touch $@

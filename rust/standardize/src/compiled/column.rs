@@ -1,0 +1,96 @@
+//! One thread's share of a column.
+
+use arrow_array::ArrayRef;
+use samewise_text::column::{Cells, Task};
+use samewise_text::short::Short;
+
+use super::memo::Memo;
+use super::{Outcome, Runner};
+use crate::field::FieldBuilder;
+use crate::tally::Tally;
+
+/// How many rows early a cell's memo slot is asked for, so that it is in cache when its turn comes.
+const LOOKAHEAD: usize = 16;
+
+pub struct ColumnCleaner {
+    field: FieldBuilder,
+    memo: Option<Memo>,
+}
+
+impl ColumnCleaner {
+    pub fn new(splits: bool, rows: usize) -> Self {
+        ColumnCleaner { field: FieldBuilder::new(splits), memo: if splits { None } else { Memo::for_rows(rows) } }
+    }
+
+    pub fn clean(&mut self, task: &Task, runner: &mut Runner, tally: &mut Tally) -> Vec<ArrayRef> {
+        for slice in &task.slices {
+            let cells = Cells::new(slice).expect("the caller checked the type");
+            let first_row = task.first_row + tally.rows as usize;
+            let mut pass = Pass { cells: &cells, first_row, runner, tally, field: &mut self.field };
+            match &mut self.memo {
+                Some(memo) => pass.clean_remembering(memo),
+                None => pass.clean_each(),
+            }
+            tally.rows += cells.len() as u64;
+        }
+        self.memo.take_if(|memo| !memo.is_worthwhile());
+        self.field.take_chunks()
+    }
+}
+
+struct Pass<'a, 'p> {
+    cells: &'a Cells,
+    first_row: usize,
+    runner: &'a mut Runner<'p>,
+    tally: &'a mut Tally,
+    field: &'a mut FieldBuilder,
+}
+
+impl Pass<'_, '_> {
+    #[inline(never)]
+    fn clean_each(&mut self) {
+        for row in 0..self.cells.len() {
+            let kept = self.clean_cell(row);
+            self.field.end_row(kept);
+        }
+    }
+
+    #[inline(never)]
+    fn clean_remembering(&mut self, memo: &mut Memo) {
+        let (cells, rows) = (self.cells, self.cells.len());
+        let look_at = |memo: &Memo, row: usize| {
+            let cell = if row < rows { cells.short(row) } else { Short::NONE };
+            (cell, memo.prefetched_place(cell))
+        };
+        let mut coming: [_; LOOKAHEAD] = std::array::from_fn(|row| look_at(memo, row));
+        for row in 0..rows {
+            let (cell, place) = std::mem::replace(&mut coming[row % LOOKAHEAD], look_at(memo, row + LOOKAHEAD));
+            if let Some(result) = memo.get(place, cell) {
+                self.field.values.push_short(result);
+                self.field.end_row(true);
+                continue;
+            }
+            let kept = self.clean_cell(row);
+            // Drops and watched cells must reach the tally each time.
+            if kept && self.runner.watched == 0 {
+                memo.put(place, cell, self.field.values.last_as_short());
+            }
+            self.field.end_row(kept);
+        }
+    }
+
+    /// Tells whether anything is left of the cell.
+    #[inline(always)]
+    fn clean_cell(&mut self, row: usize) -> bool {
+        let cell = self.cells.get(row);
+        let outcome = self.runner.clean(cell, &mut self.field.values);
+        let kept = matches!(outcome, Outcome::One | Outcome::Set);
+        if !kept {
+            self.tally.count_drop(cell.unwrap_or_default(), outcome);
+        }
+        if self.runner.watched != 0 {
+            self.tally.count_watched(self.runner.watched, kept, self.first_row + row);
+        }
+        kept
+    }
+}

@@ -1,0 +1,65 @@
+//! Results of short cells, remembered for the length of one call. Most columns repeat themselves.
+
+use samewise_text::prefetch;
+use samewise_text::short::Short;
+
+const MAX_SLOTS: usize = 1 << 18;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Slot {
+    cell: Short,
+    result: Short,
+}
+
+/// A cell has one slot, and takes it from whatever was there.
+pub struct Memo {
+    slots: Vec<Slot>,
+    index_bits: u32,
+    hits: usize,
+    misses: usize,
+}
+
+impl Memo {
+    /// A small column gets none: it would not repay the memory.
+    pub fn for_rows(rows: usize) -> Option<Memo> {
+        let slots = (rows / 4).next_power_of_two().min(MAX_SLOTS);
+        (slots >= 256).then(|| Memo {
+            slots: vec![Slot::default(); slots],
+            index_bits: slots.ilog2(),
+            hits: 0,
+            misses: 0,
+        })
+    }
+
+    #[inline(always)]
+    pub fn prefetched_place(&self, cell: Short) -> usize {
+        let bits = cell.bits();
+        let mixed = (bits as u64 ^ ((bits >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(29))
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let place = (mixed >> (u64::BITS - self.index_bits)) as usize;
+        prefetch(&self.slots[place]);
+        place
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, place: usize, cell: Short) -> Option<Short> {
+        let slot = self.slots[place];
+        let is_hit = slot.cell == cell && cell != Short::NONE;
+        self.hits += usize::from(is_hit);
+        is_hit.then_some(slot.result)
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, place: usize, cell: Short, result: Short) {
+        self.misses += 1;
+        if cell != Short::NONE && result != Short::NONE {
+            self.slots[place] = Slot { cell, result };
+        }
+    }
+
+    /// A column of identifiers never repeats, and is faster without.
+    pub fn is_worthwhile(&self) -> bool {
+        self.hits * 8 >= self.misses
+    }
+}
