@@ -1,5 +1,6 @@
 """The `samewise` command. It parses, calls the library and prints; it holds no logic of its own."""
 
+import os
 import signal
 import sys
 from typing import Any
@@ -9,6 +10,8 @@ import click
 from samewise import ConfigError, SamewiseError, __version__
 from samewise.cli import cleaning
 from samewise.wording import printable
+
+_CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
 
 
 class _Commands(click.Group):
@@ -21,6 +24,10 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             sys.exit(128 + signal.SIGINT)
+        except BrokenPipeError:
+            # Python flushes on its way out, and would meet the closed pipe again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(_CLOSED_PIPE)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -10,6 +10,7 @@ from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
 from samewise.cli.progress import progress_bar
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.standardization.config import load_config
+from samewise.standardization.defaults import Step, drop_reason
 from samewise.standardization.planning import pipeline_of_field
 from samewise.wording import text_table
 
@@ -57,14 +58,19 @@ def explain(
     samewise explain last_name "Smith Jr."
     """
     if config is None:
-        pipeline = sw.Pipeline.default(field, source=source, input_format=date_format)
+        pipeline, kind = sw.Pipeline.default(field, source=source, input_format=date_format), field
+    elif source is not None:
+        raise click.UsageError("--source does not go with --config, which says what each field is read from")
     else:
-        pipeline = pipeline_of_field(load_config(config), field, date_format)
+        loaded = load_config(config)
+        pipeline, kind = pipeline_of_field(loaded, field, date_format), loaded.field_types[field]
+    steps = pipeline.steps
     for value in values:
         rows: list[list[str | int]] = [["", "input", _shown(value), ""]]
-        for at, (step, (function, after)) in enumerate(zip(pipeline.steps, pipeline.explain(value), strict=True), 1):
+        for at, (function, after) in enumerate(pipeline.explain(value)):
             drops = after is None and rows[-1][2] != _shown(None)
-            rows.append([at, function, _shown(after), _abridged(step.get("params")) if drops else ""])
+            why = f"dropped: {drop_reason(kind, steps[at], steps[:at]) or _abridged(steps[at])}" if drops else ""
+            rows.append([at + 1, function, _shown(after), why])
         click.echo(text_table(["", "step", "value", ""], rows) + "\n")
 
 
@@ -72,9 +78,9 @@ def _shown(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _abridged(params: object, width: int = 70) -> str:
-    text = _shown(params) if params else ""
-    return f"dropped here {text if len(text) <= width else text[:width] + '...'}"
+def _abridged(step: Step, width: int = 70) -> str:
+    text = _shown(step.get("params") or step["function"])
+    return text if len(text) <= width else f"{text[:width]}..."
 
 
 COMMANDS = [standardize, plan, explain]

@@ -43,7 +43,7 @@ class CleaningJob:
         self.inputs: list[str] = [self.path, *filter(None, [config_path])]
         self.config = None if config_path is None else load_config(config_path)
         self.options = cast(Options, {name: arguments.pop(name) for name in Options.__annotations__})
-        delimiter = arguments.pop("delimiter") or (self.config and self.config.csv_delimiter)
+        delimiter = arguments.pop("delimiter") or (self.config.csv_delimiter if self.config else None)
         self._reading = ReadOptions(arguments.pop("encoding"), delimiter, arguments.pop("sheet"))
         self._source: Source | None = None
         if self.options["threads"]:

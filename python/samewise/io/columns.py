@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time
+from itertools import compress
+from numbers import Real
 from typing import Any
 
 import pyarrow as pa
 
-from samewise.io.text import as_text
+from samewise.io.text import as_text, is_text
 
 _UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
+_POLARS_ONLY = ("Object", "Int128", "UInt128")
 
 
 def is_instance(value: object, library: str, kind: str) -> bool:
@@ -17,22 +21,25 @@ def is_instance(value: object, library: str, kind: str) -> bool:
     return module is not None and isinstance(value, getattr(module, kind))
 
 
-def to_column(values: Any) -> pa.ChunkedArray:
-    """Return `values` as Arrow, copying only what is not Arrow already."""
+def to_column(values: Any, *, keep_zones: bool = False) -> pa.ChunkedArray:
+    """Return `values` as Arrow, copying only what is not Arrow already.
+
+    An Arrow column has one time zone. Times from several keep their wall clocks, or with `keep_zones` their instants.
+    """
     if isinstance(values, pa.ChunkedArray):
         return values
     if isinstance(values, pa.Array):
         return pa.chunked_array([values])
-    if is_instance(values, "pandas", "Series") or is_instance(values, "pandas", "Index"):
-        return _from_values(values)
-    if is_instance(values, "polars", "Series") and values.dtype.is_object():
-        return _from_values(values.to_list())
+    if any(is_instance(values, *kind) for kind in [("pandas", "Series"), ("pandas", "Index"), ("numpy", "ndarray")]):
+        return _from_values(values, keep_zones)
+    if is_instance(values, "polars", "Series") and str(values.dtype) in _POLARS_ONLY:
+        return _from_values(values.to_list(), keep_zones)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         column = pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [pa.array(values)])
         if not pa.types.is_struct(column.type):
             return column
     elif isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping):
-        return _from_values(values if isinstance(values, list) else list(values))
+        return _from_values(values if isinstance(values, list) else list(values), keep_zones)
     raise TypeError(f"expected one column, as a list, a Series or an Arrow array, not {type(values).__name__}")
 
 
@@ -49,18 +56,50 @@ def like(original: Any, column: pa.ChunkedArray) -> Any:
     return column if hasattr(original, "__arrow_c_stream__") else column.to_pylist()
 
 
-def _from_values(values: Any) -> pa.ChunkedArray:
+def _from_values(values: Any, keep_zones: bool) -> pa.ChunkedArray:
     try:
-        return to_column(pa.array(values, from_pandas=True))
+        column = to_column(pa.array(values, from_pandas=True))
     except _UNCONVERTIBLE:
         return _from_mixed(list(values))
+    if is_text(column.type) or str(getattr(values, "dtype", "object")) != "object":
+        return column
+    # Arrow forces later objects into the type of the first: after a date, the number 5 would be 6 January 1970.
+    present = compress(values, column.is_valid().to_pylist())
+    found = {(type(value), keep_zones or _zone(value)) for value in present}
+    kinds = {(_family(kind), zone) for kind, zone in found}
+    return column if len(kinds) <= 1 else _from_mixed(list(values))
+
+
+def _family(kind: type) -> type:
+    """Group the types that Arrow converts together without harm."""
+    return next((family for family in (bool, Real, datetime, dict, list) if issubclass(kind, family)), kind)
+
+
+def _zone(value: Any) -> str:
+    return str(getattr(value, "tzinfo", None))
+
+
+def _wall_clock(value: Any) -> datetime | None:
+    if is_instance(value, "numpy", "datetime64"):
+        value = value.astype("datetime64[us]").item()
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None) if value == value else None
+    return datetime.combine(value, time()) if isinstance(value, date) else None
+
+
+def _is_missing(value: Any) -> bool:
+    if sys.modules.get("pandas") and (value is sys.modules["pandas"].NA or value is sys.modules["pandas"].NaT):
+        return True
+    return value is None or (isinstance(value, float) and value != value)
 
 
 def _from_mixed(values: list[Any]) -> pa.ChunkedArray:
-    """Spell a column of mixed types as text, each value as it would be in a column of its own type."""
-    rows_by_type: dict[type, list[int]] = {}
+    """Dates and times stay typed. Any other mixture is text, each value as it would be in a column of its own type."""
+    if all(_is_missing(value) or _wall_clock(value) for value in values):
+        return to_column(pa.array(map(_wall_clock, values), pa.timestamp("us")))
+    rows_by_type: dict[tuple[type, str], list[int]] = {}
     for row, value in enumerate(values):
-        rows_by_type.setdefault(type(value), []).append(row)
+        rows_by_type.setdefault((type(value), _zone(value)), []).append(row)
     for rows in rows_by_type.values():
         alike = [values[row] for row in rows]
         try:

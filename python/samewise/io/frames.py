@@ -4,7 +4,7 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow as pa
 from samewise import _core
 from samewise.errors import DataError
 from samewise.io.columns import is_instance, to_column
+from samewise.io.headers import look_like_data, tidy_header
 from samewise.io.options import ReadOptions
 from samewise.io.reader import open_source
 from samewise.io.source import Source
@@ -24,9 +25,14 @@ Layout = Sequence[tuple[str, pa.ChunkedArray | str]]
 
 class Frame(ABC):
     names: list[str]
+    delimiter: str | None = None
 
     @abstractmethod
     def column(self, name: str) -> pa.ChunkedArray: ...
+
+    def name_for(self, header: str) -> str:
+        """Return the name of the column that a config calls `header`. The reader tidies headers; a config does not."""
+        return header if header in self.names else tidy_header(header)
 
     def first_values(self, name: str, count: int) -> list[str]:
         """Return the first `count` values of a column that are not blank, as text."""
@@ -54,6 +60,8 @@ def to_frame(data: Any, options: ReadOptions | None = None) -> Frame:
         data = open_source(data, options or ReadOptions())
     frame = data if isinstance(data, Frame) else _frame_for(data)
     if repeated := [name for name, count in Counter(frame.names).items() if count > 1]:
+        if look_like_data(frame.names):
+            raise DataError("two columns have the same name, and the names look like data; give each column a name")
         raise DataError(f"more than one column is named {quoted(repeated)}; rename or drop the others")
     return frame
 
@@ -77,11 +85,11 @@ def _frame_for(data: Any) -> Frame:
         return _ArrowFrame(data)
     if hasattr(data, "__arrow_c_stream__") and pa.types.is_struct((rows := pa.chunked_array(data)).type):
         return _ArrowFrame(pa.Table.from_arrays(rows.flatten(), schema=pa.schema(rows.type)))
-    if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+    if isinstance(data, Sequence) and not isinstance(data, bytes) and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
         return _frame_for({name: [row.get(name) for row in data] for name in names})
     if isinstance(data, Mapping):
-        return _ArrowFrame(pa.table({str(name): to_column(values) for name, values in data.items()}))
+        return _ColumnsFrame(data)
     raise TypeError(
         f"expected a path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table, not {type(data).__name__}"
     )
@@ -102,6 +110,24 @@ class _ArrowFrame(Frame):
         return self.wrap(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
 
 
+class _ColumnsFrame(Frame):
+    """Python values by column name."""
+
+    def __init__(self, columns: Mapping[Any, Any]) -> None:
+        self.names = [str(name) for name in columns]
+        self._values = {str(name): list(it) if isinstance(it, Iterator) else it for name, it in columns.items()}
+        self._stored = {name: to_column(values, keep_zones=True) for name, values in self._values.items()}
+        if len(lengths := sorted({len(column) for column in self._stored.values()})) > 1:
+            raise DataError(f"the columns differ in length, from {lengths[0]:,} to {lengths[-1]:,} values")
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        stored = self._stored[name]
+        return to_column(self._values[name]) if pa.types.is_timestamp(stored.type) else stored
+
+    def assemble(self, layout: Layout) -> Any:
+        return pa.table({name: self._stored[it] if isinstance(it, str) else it for name, it in layout})
+
+
 class _DuckDBFrame(_ArrowFrame):
     def wrap(self, table: pa.Table) -> Any:
         return sys.modules["duckdb"].from_arrow(table)
@@ -112,6 +138,7 @@ class _FileFrame(Frame):
 
     def __init__(self, source: Source) -> None:
         self.names = source.schema.names
+        self.delimiter = source.delimiter
         self._source = source
 
     def column(self, name: str) -> pa.ChunkedArray:
@@ -175,7 +202,10 @@ class _PandasFrame(Frame):
             self._labels.get(name, name): plain[self._labels[it]] if isinstance(it, str) else it.to_pandas()
             for name, it in layout
         }
-        return sys.modules["pandas"].DataFrame(series, copy=False).set_axis(self._frame.index)
+        result = sys.modules["pandas"].DataFrame(series, copy=False).set_axis(self._frame.index)
+        if result.columns.nlevels == self._frame.columns.nlevels:
+            result.columns.names = self._frame.columns.names
+        return result
 
     def wrap(self, table: pa.Table) -> Any:
         return table.to_pandas()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from samewise.io.headers import is_value, look_like_data, tidy_header
 from samewise.io.origin import Origin
 
 Row = Sequence[str]
@@ -13,8 +14,6 @@ SAMPLE_ROWS = 200
 
 _MAX_TITLE_ROWS = 30
 _MAX_FOOTER_ROWS = 10
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
-_YEAR = re.compile(r"(19|20)\d\d")
 _CAPTION = re.compile(r"^# *\w|:( |$)")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 _FOOTNOTE = re.compile(
@@ -45,7 +44,7 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
     if not used:
         raise origin.error("the file is empty: it has no header row")
     header = _find_header(rows, used[:SAMPLE_ROWS], origin)
-    names = [_INVISIBLE.sub("", cell).strip() for cell in rows[header]]
+    names = [tidy_header(cell) for cell in rows[header]]
     if not any(names):
         raise origin.error(f"row {header + 1} names no column")
     _refuse_repeats(names, header, origin)
@@ -106,11 +105,9 @@ def _find_header(rows: Sequence[Row], used: list[int], origin: Origin) -> int:
 
     titles, names, below = rows[first:header], rows[header], [rows[index] for index in used if index > header]
     heads_values = any(
-        name and _is_value(cell) and not _is_value(name)
-        for row in below
-        for name, cell in zip(names, row, strict=False)
+        name and is_value(cell) and not is_value(name) for row in below for name, cell in zip(names, row, strict=False)
     )
-    if any(map(_is_value, names)):
+    if any(map(is_value, names)):
         if not heads_values:
             return first  # the fuller row is data, under a header with gaps or too few cells
     elif (
@@ -133,7 +130,7 @@ def _may_be_title(row: Row, fullest: int) -> bool:
     over_nameless_index = not row[0].strip() and filled == len(row) - 1  # as pandas and R write a header
     if filled >= fullest or over_nameless_index:
         return False
-    return 2 * filled <= fullest or _is_caption(row) or any(map(_is_value, row))
+    return 2 * filled <= fullest or _is_caption(row) or any(map(is_value, row))
 
 
 def _is_caption(row: Row) -> bool:
@@ -145,7 +142,7 @@ def _refuse_repeats(names: list[str], header: int, origin: Origin) -> None:
     for name, count in Counter(filter(None, names)).items():
         if count == 1:
             continue
-        if any(map(_is_value, names)):
+        if look_like_data(names):
             raise origin.error(f"row {header + 1} looks like data, not a header; add a row of column names")
         positions = " and ".join(str(position + 1) for position, other in enumerate(names) if other == name)
         raise origin.error(f"the header {name!r} is repeated in row {header + 1} (columns {positions}); rename one")
@@ -153,13 +150,6 @@ def _refuse_repeats(names: list[str], header: int, origin: Origin) -> None:
 
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
-
-
-def _is_value(cell: str) -> bool:
-    """Tell whether `cell` is a number, date, code or email address, which a column's name is not. A year may be."""
-    cell = cell.strip()
-    mostly_digits = sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell))
-    return "@" in cell[1:] or (mostly_digits and not cell[0].isalpha() and not _YEAR.fullmatch(cell))
 
 
 def _is_footnote(row: Row) -> bool:

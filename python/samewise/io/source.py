@@ -14,10 +14,12 @@ class Source(ABC):
     Attributes:
         name: What messages call the input.
         schema: The columns of every batch.
+        delimiter: What separates the cells, if the input is delimited text.
     """
 
     name: str
     schema: pa.Schema
+    delimiter: str | None = None
 
     @property
     def notes(self) -> list[str]:

@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
+from samewise.io.headers import describe_columns
 from samewise.io.options import ReadOptions
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.pipeline import checked_threads
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import Choices, complete_config
-from samewise.wording import quoted, suggestion
+from samewise.wording import suggestion
 
 
 class Options(TypedDict, total=False):
@@ -81,6 +82,6 @@ def plan_and_load(
     frame = frame.loaded() if load else frame
     planned = Plan(complete_config(frame, config, choices), screens=choices.screens, threads=threads)
     if not planned.fields:
-        raise DataError(f"no linkage field of the config is bound to a column; the columns are {quoted(frame.names)}")
+        raise DataError(f"no linkage field of the config is bound to a column; {describe_columns(frame.names)}")
     planned._check(frame)
     return planned, frame

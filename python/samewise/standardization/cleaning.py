@@ -36,7 +36,8 @@ def clean_fields(
     """Return the bound fields, in the order of the terms."""
     cleaned: dict[Field, Cleaned] = {}
     for field in binding.read_fields:
-        cleaned[field] = Cleaned(field, *field.pipeline._clean(frame.column(field.column), threads))
+        column = frame.column(frame.name_for(field.column))
+        cleaned[field] = Cleaned(field, *field.pipeline._clean(column, threads))
         if progress:
             progress(len(cleaned) / (len(binding.read_fields) + 1))
     # Every rule reads what the pipelines gave, never what another rule left.

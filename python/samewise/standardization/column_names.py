@@ -96,6 +96,8 @@ def infer_metadata(names: Iterable[str], mode: Literal["declared", "direct"] = "
     if isinstance(names, str):
         raise TypeError("expected a list of column names, not one name")
     names = list(names)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("column names must be text")
     if "" in names:
         raise DataError(f"column {names.index('') + 1} has no name; give it a header")
     return typed_metadata(names, {}, direct=Node(mode, "mode").choice(("declared", "direct")) == "direct")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samewise.errors import ConfigError
+from samewise.io.options import ReadOptions
 from samewise.standardization import document
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.defaults import FIELD_TYPES
@@ -80,11 +81,14 @@ def _from_text(text: str) -> Config:
 
 def _checked(source: Any) -> Config:
     root = Node(document.plain_copy(source))
-    blocks = root.mapping(["linkage_terms"], optional=None)
+    if not isinstance(root.value, dict):
+        root.refuse("a config must be a mapping with the key linkage_terms, and may have metadata and standardization")
+    blocks = root.mapping([], optional=None)
     for key in blocks:
         # The reference's other blocks are ignored, but a misspelled one of ours would silently bring back the defaults.
         if key not in _READ_KEYS and (nearest := suggestion(key, set(_READ_KEYS) - set(blocks), cutoff=0.85)):
             root.refuse(f"unknown key {key!r}{nearest}")
+    root.mapping(["linkage_terms"], optional=None)
     check_terms(blocks["linkage_terms"])
     config = Config(root.value["linkage_terms"], *(root.value.get(key) for key in _READ_KEYS[1:]))
     if "metadata" in blocks:
@@ -92,8 +96,16 @@ def _checked(source: Any) -> Config:
     if "standardization" in blocks:
         _check_standardization(blocks["standardization"], config.field_types)
     if "csv_delimiter" in blocks:
-        blocks["csv_delimiter"].text()
+        _check_delimiter(blocks["csv_delimiter"])
     return config
+
+
+def _check_delimiter(node: Node) -> None:
+    delimiter = node.text()
+    try:
+        ReadOptions(delimiter=delimiter)
+    except ConfigError:
+        raise ConfigError(f"{node.place}: must be one ASCII character other than a quote, or tab, or detect") from None
 
 
 def _check_metadata(node: Node) -> None:

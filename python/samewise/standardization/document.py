@@ -16,6 +16,8 @@ MAX_DOCUMENT_BYTES = 4 << 20
 MAX_NODES = 1_000_000
 MAX_DEPTH = 32
 
+_YAML_NUMBER = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?|0o[0-7]+|0x[0-9a-f]+|[-+]?\.inf|\.nan", re.IGNORECASE)
+
 
 def read_text(path: str | os.PathLike[str]) -> str:
     try:
@@ -32,16 +34,23 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 def parse(text: str) -> Any:
     """Parse YAML 1.2, of which JSON is a part: `NO`, `on` and `2027-01-15` are text."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
     from ruamel.yaml.constructor import SafeConstructor
+    from ruamel.yaml.error import YAMLError
 
-    class DatesAsText(SafeConstructor):
-        pass
+    class CoreSchema(SafeConstructor):
+        """The library also takes dates, `1_000` and `0b1` for values, which YAML 1.2 does not."""
+
+        def number_or_text(self, node: Any) -> Any:
+            is_number = _YAML_NUMBER.fullmatch(self.construct_scalar(node))
+            return SafeConstructor.yaml_constructors[node.tag](self, node) if is_number else node.value
 
     for tag in ("timestamp", "value"):
-        DatesAsText.add_constructor(f"tag:yaml.org,2002:{tag}", SafeConstructor.construct_yaml_str)
+        CoreSchema.add_constructor(f"tag:yaml.org,2002:{tag}", SafeConstructor.construct_yaml_str)
+    for tag in ("int", "float"):
+        CoreSchema.add_constructor(f"tag:yaml.org,2002:{tag}", CoreSchema.number_or_text)
     reader = YAML(typ="safe", pure=True)
-    reader.Constructor = DatesAsText
+    reader.Constructor = CoreSchema
     try:
         return reader.load(text)
     except (YAMLError, ValueError, TypeError) as error:

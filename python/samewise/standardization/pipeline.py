@@ -113,7 +113,7 @@ class Pipeline:
         """A typed date has no layout to get wrong, so it joins the pipeline where text would have been parsed."""
         for at, each in enumerate(self._steps):
             if each["function"] == "parse_date":
-                parse = step("parse_date", **{**each.get("params", {}), "input_format": ISO_DATE})
+                parse = {**each, "params": {**each.get("params", {}), "input_format": ISO_DATE}}
                 # The idle steps keep the others at their places in the tally.
                 return Pipeline([*[step("null_if")] * at, parse, *self._steps[at + 1 :]], _watches=self._watches)
         return None
@@ -140,7 +140,7 @@ def holds_dates(kind: pa.DataType) -> bool:
 
 
 def semantic_type(name: str, allowed: Sequence[str]) -> str:
-    return Node(name).choice(allowed, "type")
+    return Node(str(name)).choice(allowed, "type")
 
 
 def checked_threads(threads: int | None) -> int | None:

@@ -5,7 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from samewise.errors import ConfigError
 from samewise.io.frames import Frame, to_frame
+from samewise.io.headers import look_like_data
 from samewise.io.options import ReadOptions
 from samewise.io.source import Progress
 from samewise.standardization import document
@@ -14,7 +16,7 @@ from samewise.standardization.config import PLAN_HEADING, Config
 from samewise.standardization.fields import Binding, Field
 from samewise.standardization.planning import check_columns, unused_name
 from samewise.standardization.summary import FieldSummary, Summary
-from samewise.wording import quoted, text_table
+from samewise.wording import counted, quoted, text_table
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,28 @@ class Plan:
         layout = _layout(frame, cleaned)
         passed = [(name, source) for name, source in layout if isinstance(source, str)]
         notes = [f"{old!r} is now {new!r}, since a field has its name." for new, old in passed if new != old]
+        untouched = [name for name, _ in passed]
+        if untouched and look_like_data(frame.names):
+            notes = [
+                f"Left {counted(len(untouched), 'column')} alone. The header looks like data, so they are not named; "
+                "if the file has no row of column names, add one."
+            ]
+            untouched = []
         summary = Summary(
             rows=cleaned[0].tally.rows,
             fields=[FieldSummary.of(each) for each in cleaned],
-            untouched=[name for name, _ in passed],
+            untouched=untouched,
             notes=notes + self._notes(),
         )
         return Result(frame.assemble(layout), summary)
 
     def to_yaml(self) -> str:
         """Return the plan as a config in the reference's format. Pass it, or a file of it, as `config`."""
+        if not self._screens and any(field.max_people_per_value for field in self._binding.read_fields):
+            raise ConfigError(
+                "a config cannot switch off the screen that deduplicate puts on an ssn4 read from full SSNs; "
+                "declare an ssn field too, or keep the screens on"
+            )
         return PLAN_HEADING + document.dump(self._config.to_document())
 
     def _check(self, frame: Frame) -> None:
@@ -80,7 +94,7 @@ class Plan:
 def _layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.ChunkedArray | str]]:
     read_from: dict[str, list[tuple[str, pa.ChunkedArray | str]]] = {}
     for each in cleaned:
-        read_from.setdefault(each.field.column, []).append((each.field.name, each.values))
+        read_from.setdefault(frame.name_for(each.field.column), []).append((each.field.name, each.values))
     field_names = {each.field.name for each in cleaned}
     layout = []
     for name in frame.names:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame
+from samewise.io.headers import describe_columns, suggest_column
 from samewise.standardization import builtin_terms
 from samewise.standardization.column_names import ColumnMetadata, lookup_key, typed_metadata
 from samewise.standardization.config import COLUMN_TYPES, Config
@@ -20,7 +21,8 @@ from samewise.standardization.fields import (
     recorded_date_format,
 )
 from samewise.standardization.pipeline import ISO_DATE, Pipeline, holds_dates, semantic_type
-from samewise.wording import quoted, suggestion
+
+_DATES_ARE_SETTLED = "the config already says how dates are read; edit input_format there instead"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Choices:
             raise ConfigError("types must be a mapping, such as {'Given Name': 'first_name'}")
         for kind in self.types.values():
             semantic_type(kind, COLUMN_TYPES)
+        Node(self.spec_only, "spec_only").flag()
+        Node(self.screens, "screens").flag()
         if self.date_format is not None and not all(token in str(self.date_format) for token in ("YY", "MM", "DD")):
             raise ConfigError("the date format must have YYYY (or YY), MM and DD in capitals, as in DD/MM/YYYY")
 
@@ -54,6 +58,9 @@ def complete_config(frame: Frame, config: Config | None, choices: Choices) -> Co
     if not choices.screens:
         entries = [{k: v for k, v in it.items() if k != "max_people_per_value"} for it in config.standardization or []]
         config = replace(config, standardization=entries)
+    # The reference assumes commas, so only another delimiter needs saying.
+    if frame.delimiter not in (None, config.csv_delimiter or ","):
+        config = replace(config, csv_delimiter="tab" if frame.delimiter == "\t" else frame.delimiter)
     return config
 
 
@@ -61,15 +68,17 @@ def pipeline_of_field(config: Config, name: str, date_format: str | None = None)
     """Return the pipeline that a config gives a field, as far as that can be told without its file."""
     kind = config.field_types[Node(name).choice(config.field_types, "field")]
     if config.standardization is not None:
+        if date_format is not None:
+            raise ConfigError(_DATES_ARE_SETTLED)
         return Pipeline(next((it.get("steps", []) for it in config.standardization if it["output"] == name), []))
     from_ssn = kind == "ssn4" and not first_column(config.metadata or [], "ssn4")
     return Pipeline.default(kind, source="ssn" if from_ssn else None, input_format=date_format)
 
 
 def check_columns(frame: Frame, columns: list[str]) -> None:
-    if missing := [name for name in dict.fromkeys(columns) if name not in frame.names]:
-        described = ", ".join(f"{name!r}{suggestion(name, frame.names)}" for name in missing)
-        raise DataError(f"the config reads {described}, which the input lacks; its columns are {quoted(frame.names)}")
+    if missing := [name for name in dict.fromkeys(columns) if frame.name_for(name) not in frame.names]:
+        described = ", ".join(f"{name!r}{suggest_column(name, frame.names)}" for name in missing)
+        raise DataError(f"the config reads {described}, which the input lacks; {describe_columns(frame.names)}")
 
 
 def unused_name(name: str, taken: set[str], ending: str) -> str:
@@ -83,8 +92,10 @@ def _inferred_metadata(frame: Frame, types: Mapping[str, str]) -> list[ColumnMet
     for name, kind in types.items():
         alike = [name] if name in frame.names else [it for it in frame.names if lookup_key(it) == lookup_key(str(name))]
         if len(alike) != 1:
-            hint = suggestion(str(name), frame.names)
-            raise ConfigError(f"there is no column {name!r} to type{hint}; the columns are {quoted(frame.names)}")
+            hint = suggest_column(str(name), frame.names)
+            raise ConfigError(f"there is no column {name!r} to type{hint}; {describe_columns(frame.names)}")
+        if not alike[0] and kind != "other":
+            raise ConfigError("a column with no name cannot be typed; give it a name")
         by_header[alike[0]] = semantic_type(kind, COLUMN_TYPES)
     return typed_metadata(frame.names, by_header)
 
@@ -101,7 +112,7 @@ def _from_headers(frame: Frame, choices: Choices) -> Config:
             fields.append(_default_field(frame, name, "ssn4", column, choices))
     if not fields:
         raise DataError(
-            f"no column has a name that says what it holds; the columns are {quoted(frame.names) or 'none'}. "
+            f"no column has a name that says what it holds; {describe_columns(frame.names)}. "
             'Say which is which, as in --type "Given Name=first_name" (in Python, types={"Given Name": "first_name"})'
         )
     field_of_type = {field.type: field.name for field in reversed(fields)}
@@ -114,7 +125,10 @@ def _from_headers(frame: Frame, choices: Choices) -> Config:
 
 def _with_metadata(frame: Frame, config: Config, choices: Choices) -> Config:
     if config.metadata is None:
-        return replace(config, metadata=_inferred_metadata(frame, choices.types))
+        # Both blocks must spell a column alike, or the rules would not find the field that reads it.
+        spelled = {frame.name_for(entry["input"]): entry["input"] for entry in config.standardization or []}
+        inferred = _inferred_metadata(frame, choices.types)
+        return replace(config, metadata=[{**it, "name": spelled.get(it["name"], it["name"])} for it in inferred])
     if choices.types:
         raise ConfigError("the config's metadata already types the columns; edit it there, or leave out the types")
     return config
@@ -136,7 +150,7 @@ def _with_screen_date_format(frame: Frame, config: Config, choices: Choices, *, 
     column = first_column(config.metadata or [], "date_of_birth")
     if column is None or binding.date_of_birth in (None, *binding.fields) or recorded_date_format(column):
         if required:
-            raise ConfigError("the config already says how dates are read; edit input_format there instead")
+            raise ConfigError(_DATES_ARE_SETTLED)
         return config
     recorded = record_date_format(column, _date_format(frame, column["name"], choices))
     return replace(config, metadata=[recorded if it is column else it for it in config.metadata or []])
@@ -149,6 +163,7 @@ def _default_field(frame: Frame, name: str, kind: str, column: ColumnMetadata, c
 
 def _date_format(frame: Frame, column: str, choices: Choices) -> str:
     check_columns(frame, [column])
+    column = frame.name_for(column)
     if holds_dates(frame.column_type(column)):
         return ISO_DATE
     return choices.date_format or vote(frame.first_values(column, SCANNED_VALUES)).format or DEFAULT_DATE_FORMAT

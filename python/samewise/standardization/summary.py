@@ -51,7 +51,7 @@ class Summary:
     """What a run did. It prints as a table, and holds no personal values.
 
     Attributes:
-        untouched: The columns that passed through as they were.
+        untouched: The columns that passed through as they were. Empty if the header looks like somebody's record.
         notes: What was inferred or could not be done.
     """
 
@@ -62,7 +62,7 @@ class Summary:
 
     def __repr__(self) -> str:
         header = ["column", "type", "kept", "blank", "dropped by a step", "by a screen", "chief reason"]
-        rows = [
+        rows: list[list[str | int]] = [
             [it.name, it.type, it.kept, it.blank, it.dropped_by_step, it.dropped_by_screen, next(iter(it.reasons), "")]
             for it in self.fields
         ]
