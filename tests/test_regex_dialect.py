@@ -18,7 +18,7 @@ def run(function, value, **params):
         (r"(?i)k", "\u212a\u0338", True),
         (r"(?i)i", "ı", False),
         (r"[^\x{0}-\x{D7FF}\x{E000}-\x{F8FF}]", "\ue000", False),
-        (r"[^\x{0}-\x{D7FF}\x{E000}-\x{F8FF}]", "\uf900", True),
+        (r"[^\x{0}-\x{D7FF}\x{E000}-\x{F8FF}]", "\ufffd", True),
     ],
 )
 def test_filter(pattern, value, matches):
