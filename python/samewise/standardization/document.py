@@ -33,7 +33,21 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 def parse(text: str) -> Any:
-    """Parse YAML 1.2, of which JSON is a part: `NO`, `on` and `2027-01-15` are text."""
+    """Parse JSON or YAML 1.2, in which `NO`, `on` and `2027-01-15` are text."""
+    try:
+        # The YAML library would take U+0085 and U+2028 inside JSON text for line breaks.
+        return json.loads(text, object_pairs_hook=_distinct_keys)
+    except (ValueError, RecursionError):
+        return _parse_yaml(text)
+
+
+def _distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated; the YAML reader will say where")
+    return mapping
+
+
+def _parse_yaml(text: str) -> Any:
     from ruamel.yaml import YAML
     from ruamel.yaml.constructor import SafeConstructor
     from ruamel.yaml.error import YAMLError
@@ -53,7 +67,7 @@ def parse(text: str) -> Any:
     reader.Constructor = CoreSchema
     try:
         return reader.load(text)
-    except (YAMLError, ValueError, TypeError) as error:
+    except (YAMLError, ValueError, TypeError, LookupError, OverflowError) as error:
         # The library's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""

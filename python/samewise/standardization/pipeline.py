@@ -20,6 +20,7 @@ Value = str | list[str] | None
 Column = TypeVar("Column")
 
 ISO_DATE = "YYYY-MM-DD"
+_IDLE_SPLIT = step("split_on", delimiter=" ")
 
 
 class StepResult(NamedTuple):
@@ -115,7 +116,8 @@ class Pipeline:
             if each["function"] == "parse_date":
                 parse = {**each, "params": {**each.get("params", {}), "input_format": ISO_DATE}}
                 # The idle steps keep the others at their places in the tally.
-                return Pipeline([*[step("null_if")] * at, parse, *self._steps[at + 1 :]], _watches=self._watches)
+                idle = [_IDLE_SPLIT if it["function"] == "split_on" else step("null_if") for it in self._steps[:at]]
+                return Pipeline([*idle, parse, *self._steps[at + 1 :]], _watches=self._watches)
         return None
 
     def __getstate__(self) -> tuple[list[Step], tuple[str, ...]]:

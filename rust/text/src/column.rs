@@ -125,23 +125,36 @@ pub struct Task {
     pub slices: Vec<ArrayRef>,
 }
 
-/// Cuts a column at every [`TASK_ROWS`], so that columns are cut alike however they were chunked.
+/// Cuts a column into tasks of [`TASK_ROWS`], or fewer where cells are long, however it was chunked.
 pub fn tasks(chunks: &[ArrayRef]) -> Vec<Task> {
     let mut tasks: Vec<Task> = Vec::new();
-    let mut row = 0;
+    let (mut row, mut room) = (0, 0);
     for chunk in chunks {
         let mut start = 0;
         while start < chunk.len() {
-            if row % TASK_ROWS == 0 {
+            if room == 0 {
                 tasks.push(Task { first_row: row, slices: Vec::new() });
+                room = TASK_ROWS;
             }
-            let rows = (TASK_ROWS - row % TASK_ROWS).min(chunk.len() - start);
-            tasks[row / TASK_ROWS].slices.push(chunk.slice(start, rows));
+            let most = room.min(chunk.len() - start);
+            let weight = row_weight(&chunk.slice(start, most));
+            let rows = room.div_ceil(weight).min(most);
+            tasks.last_mut().expect("one was just pushed").slices.push(chunk.slice(start, rows));
+            room = room.saturating_sub(rows * weight);
             start += rows;
             row += rows;
         }
     }
     tasks
+}
+
+/// How many ordinary rows each row of `array` counts for, judged from a few. Ctrl-C is seen only between tasks.
+fn row_weight(array: &ArrayRef) -> usize {
+    const SAMPLES: usize = 8;
+    const ORDINARY_BYTES: usize = 128;
+    let Ok(cells) = Cells::new(array) else { return 1 };
+    let bytes: usize = (0..SAMPLES).filter_map(|at| cells.get(at * cells.len() / SAMPLES)).map(<[u8]>::len).sum();
+    1 + bytes / SAMPLES / ORDINARY_BYTES
 }
 
 /// The first `count` cells that are not blank.

@@ -109,8 +109,13 @@ impl Texts {
 
     /// Copies the values into an array of just their size, and starts again.
     pub fn take_array(&mut self, nulls: Option<NullBuffer>) -> StringArray {
-        let offsets = OffsetBuffer::new(self.offsets.clone().into());
-        let array = StringArray::new(offsets, Buffer::from(&self.bytes[..self.used]), nulls);
+        let (offsets, bytes) = (OffsetBuffer::new(self.offsets.clone().into()), Buffer::from(&self.bytes[..self.used]));
+        let array = if bytes.is_ascii() && nulls.as_ref().is_none_or(|nulls| nulls.len() == self.len()) {
+            // SAFETY: the offsets rise to the end of `bytes`, and ASCII is UTF-8 wherever it is cut.
+            unsafe { StringArray::new_unchecked(offsets, bytes, nulls) }
+        } else {
+            StringArray::new(offsets, bytes, nulls)
+        };
         self.clear();
         array
     }

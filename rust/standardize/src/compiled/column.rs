@@ -23,6 +23,7 @@ impl ColumnCleaner {
     }
 
     pub fn clean(&mut self, task: &Task, runner: &mut Runner, tally: &mut Tally) -> Vec<ArrayRef> {
+        self.memo = self.memo.take().and_then(Memo::reviewed);
         for slice in &task.slices {
             let cells = Cells::new(slice).expect("the caller checked the type");
             let first_row = task.first_row + tally.rows as usize;
@@ -33,7 +34,6 @@ impl ColumnCleaner {
             }
             tally.rows += cells.len() as u64;
         }
-        self.memo.take_if(|memo| !memo.is_worthwhile());
         self.field.take_chunks()
     }
 }
