@@ -11,3 +11,7 @@ class ConfigError(SamewiseError, ValueError):
 
 class DataError(SamewiseError, ValueError):
     """An input cannot be read or used, or an output cannot be written. The command exits with status 1."""
+
+
+class FindingWarning(UserWarning):
+    """Something in the data will silently cost matches. With `strict=True` it is a `DataError` instead."""

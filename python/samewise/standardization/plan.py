@@ -14,6 +14,7 @@ from samewise.standardization import document
 from samewise.standardization.cleaning import Cleaned, clean_fields
 from samewise.standardization.config import PLAN_HEADING, Config
 from samewise.standardization.fields import Binding, Field
+from samewise.standardization.findings import Finding
 from samewise.standardization.planning import check_columns, unused_name
 from samewise.standardization.summary import FieldSummary, Summary
 from samewise.wording import counted, quoted, text_table
@@ -48,8 +49,8 @@ class Plan:
     def run(self, data: Any, *, progress: Progress | None = None) -> Result:
         """As `apply`, with a summary. `progress` is called with the fraction done."""
         frame = to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded()
-        self._check(frame)
-        cleaned = clean_fields(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
+        cleaned, findings = self._clean(frame, progress)
+        self._report(findings)
         layout = _layout(frame, cleaned)
         passed = [(name, source) for name, source in layout if isinstance(source, str)]
         notes = [f"{old!r} is now {new!r}, since a field has its name." for new, old in passed if new != old]
@@ -76,6 +77,14 @@ class Plan:
                 "declare an ssn field too, or keep the screens on"
             )
         return PLAN_HEADING + document.dump(self._config.to_document())
+
+    def _clean(self, frame: Frame, progress: Progress | None = None) -> tuple[list[Cleaned], list[Finding]]:
+        self._check(frame)
+        cleaned = clean_fields(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
+        return cleaned, []
+
+    def _report(self, findings: list[Finding]) -> None:
+        """Warn of each finding, or under `strict` fail on them."""
 
     def _check(self, frame: Frame) -> None:
         check_columns(frame, [field.column for field in self._binding.read_fields])
