@@ -1,0 +1,1 @@
+"""What two parties need around an exchange: keys, the handoff, fingerprints and audits."""
