@@ -80,7 +80,8 @@ def plan_and_load(
     config = None if source is None else load_config(source)
     frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None))
     frame = frame.loaded() if load else frame
-    planned = Plan(complete_config(frame, config, choices), screens=choices.screens, threads=threads)
+    complete = complete_config(frame, config, choices)
+    planned = Plan(complete, screens=choices.screens, threads=threads, authored=config is not None)
     if not planned.fields:
         raise DataError(f"no linkage field of the config is bound to a column; {describe_columns(frame.names)}")
     planned._check(frame)

@@ -31,8 +31,10 @@ class Result:
 class Plan:
     """How to clean a file. Make one with `samewise.plan`; applying it infers nothing."""
 
-    def __init__(self, config: Config, *, screens: bool, threads: int | None) -> None:
+    def __init__(self, config: Config, *, screens: bool, threads: int | None, authored: bool = True) -> None:
         self._config = config
+        # Whether the caller gave the config. If not, an exchange uses the default terms.
+        self._authored = authored
         self._binding = Binding(config)
         self._screens = screens
         self._threads = threads
