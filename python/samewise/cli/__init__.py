@@ -3,12 +3,13 @@
 import os
 import signal
 import sys
+import warnings
 from typing import Any
 
 import click
 
-from samewise import ConfigError, SamewiseError, __version__
-from samewise.cli import cleaning
+from samewise import ConfigError, FindingWarning, SamewiseError, __version__
+from samewise.cli import cleaning, exchange
 from samewise.wording import printable
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
@@ -16,6 +17,8 @@ _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Each command prints the findings with its summary.
+        warnings.simplefilter("ignore", FindingWarning)
         try:
             return super().invoke(ctx)
         except SamewiseError as error:
@@ -43,5 +46,5 @@ def main() -> None:
     """
 
 
-for _command in cleaning.COMMANDS:
+for _command in [*cleaning.COMMANDS, *exchange.COMMANDS]:
     main.add_command(_command)

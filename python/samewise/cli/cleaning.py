@@ -1,13 +1,16 @@
 """The commands that clean a file, plan its cleaning, and explain a value."""
 
 import json
+from dataclasses import replace
 
 import click
 
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
+from samewise.cli.exchange import handoff_options, write_handoff
 from samewise.cli.progress import progress_bar
+from samewise.exchange.handoff import quick_exchange_notes
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.standardization.config import load_config
 from samewise.standardization.defaults import Step, drop_reason
@@ -17,19 +20,26 @@ from samewise.wording import text_table
 
 @click.command()
 @options.output("Where to write, in the format that its extension names. - is standard output.")
+@handoff_options
 @takes_cleaning_job
-def standardize(job: CleaningJob, output: str) -> None:
+def standardize(job: CleaningJob, output: str, handoff: bool, payload: tuple[str, ...], partner: str | None) -> None:
     """Clean the person and address columns of a file.
 
     \b
     samewise standardize clients.csv -o clean.csv --type "Given Name=first_name"
     """
+    if handoff:
+        write_handoff(job, output, payload, partner)
+        return
+    if payload or partner:
+        raise click.UsageError("--payload and --partner go only with --handoff")
     check_output(output, job.inputs)
     with progress_bar("reading", "cleaning", "writing") as start:
         table = job.source.read(start("reading"))
         result = job.plan(table).run(table, progress=start("cleaning"))
         write_table(result.table, output, inputs=job.inputs, progress=start("writing"))
-    job.report(result.summary)
+    notes = [*result.summary.notes, *quick_exchange_notes(result.table.column_names)]
+    job.report(replace(result.summary, notes=notes))
 
 
 @click.command()

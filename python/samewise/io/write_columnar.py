@@ -1,6 +1,6 @@
 """Write Parquet and Arrow IPC, which keep the columns' types."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -8,28 +8,29 @@ import pyarrow as pa
 _GROUP_ROWS = 1 << 17
 
 
-def write_parquet(table: pa.Table, stream: BinaryIO) -> Iterator[int]:
-    """Write Parquet. Yields the number of rows written so far."""
+def write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO) -> Iterator[int]:
+    """Write Parquet. Yields the number of rows in each group."""
     from pyarrow.parquet import ParquetWriter
 
-    schema = pa.schema(map(_without_views, table.schema), table.schema.metadata)
-    if schema != table.schema:
-        table = table.cast(schema)
-    return _write_groups(table, ParquetWriter(stream, table.schema))
+    plain = pa.schema(map(_without_views, schema), schema.metadata)
+    return _write_groups(
+        (part if plain == schema else part.cast(plain) for part in parts), ParquetWriter(stream, plain)
+    )
 
 
-def write_arrow(table: pa.Table, stream: BinaryIO) -> Iterator[int]:
-    """Write an Arrow IPC file. Yields the number of rows written so far."""
+def write_arrow(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO) -> Iterator[int]:
+    """Write an Arrow IPC file. Yields the number of rows in each group."""
     # The format allows a column only one dictionary.
-    return _write_groups(table.unify_dictionaries(), pa.ipc.new_file(stream, table.schema))
+    return _write_groups((part.unify_dictionaries() for part in parts), pa.ipc.new_file(stream, schema))
 
 
-def _write_groups(table: pa.Table, writer: Any) -> Iterator[int]:
+def _write_groups(parts: Iterable[pa.Table], writer: Any) -> Iterator[int]:
     with writer:
-        for start in range(0, table.num_rows, _GROUP_ROWS):
-            group = table.slice(start, _GROUP_ROWS)
-            writer.write_table(group)
-            yield start + group.num_rows
+        for part in parts:
+            for start in range(0, part.num_rows, _GROUP_ROWS):
+                group = part.slice(start, _GROUP_ROWS)
+                writer.write_table(group)
+                yield group.num_rows
 
 
 def _without_views(field: pa.Field) -> pa.Field:

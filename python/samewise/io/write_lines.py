@@ -1,7 +1,7 @@
 """Write CSV, TSV and JSON Lines, spelling and compressing batches on all cores."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -15,17 +15,19 @@ _GZIP_LEVEL = 4
 _GZIP_CONTAINER = 16 + zlib.MAX_WBITS
 
 
-def write_delimited(table: pa.Table, stream: BinaryIO, delimiter: str, *, compress: bool) -> Iterator[int]:
-    """Write a header and the rows, quoting only where needed. Yields the number of rows written so far."""
-    header = _header(table.column_names, delimiter)
-    return _write(header, as_cells(table), lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
+def write_delimited(
+    schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO, delimiter: str, *, compress: bool
+) -> Iterator[int]:
+    """Write a header and the rows, quoting only where needed. Yields the number of rows in each batch."""
+    header = _header(schema.names, delimiter)
+    return _write(header, map(as_cells, parts), lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
 
 
-def write_json_lines(table: pa.Table, stream: BinaryIO, *, compress: bool) -> Iterator[int]:
-    """Write an object a row, with every key. Yields the number of rows written so far."""
+def write_json_lines(parts: Iterable[pa.Table], stream: BinaryIO, *, compress: bool) -> Iterator[int]:
+    """Write an object a row, with every key. Yields the number of rows in each batch."""
     from samewise.io.render import render_json_lines
 
-    return _write(b"", pa.table([render_json_lines(table)], ["line"]), _joined, stream, compress)
+    return _write(b"", (pa.table([render_json_lines(part)], ["line"]) for part in parts), _joined, stream, compress)
 
 
 def _joined(batch: pa.RecordBatch) -> bytes:
@@ -37,19 +39,17 @@ def _joined(batch: pa.RecordBatch) -> bytes:
 
 
 def _write(
-    header: bytes, table: pa.Table, spell: Callable[[pa.RecordBatch], bytes], stream: BinaryIO, compress: bool
+    header: bytes, parts: Iterable[pa.Table], spell: Callable[[pa.RecordBatch], bytes], stream: BinaryIO, compress: bool
 ) -> Iterator[int]:
     def pack(lines: bytes) -> bytes:
         # Gzip members in a row are one gzip file. These carry no name or time, so equal tables give equal bytes.
         return zlib.compress(lines, _GZIP_LEVEL, _GZIP_CONTAINER) if compress else lines
 
     stream.write(pack(header))
-    written = 0
-    batches = [batch for batch in table.to_batches(_BATCH_ROWS) if batch.num_rows]
-    for batch, data in zip(batches, ordered_map(lambda batch: pack(spell(batch)), batches), strict=True):
+    batches = (batch for part in parts for batch in part.to_batches(_BATCH_ROWS) if batch.num_rows)
+    for rows, data in ordered_map(lambda batch: (batch.num_rows, pack(spell(batch))), batches):
         stream.write(data)
-        written += batch.num_rows
-        yield written
+        yield rows
 
 
 def _header(names: list[str], delimiter: str) -> bytes:

@@ -24,7 +24,7 @@ _CREATED = dt.datetime(2000, 1, 1)
 
 
 def write_workbook(table: pa.Table, stream: BinaryIO, path: StrPath) -> Iterator[int]:
-    """Write one sheet with a header. Yields the number of rows written so far."""
+    """Write one sheet with a header. Yields the number of rows in each batch."""
     cells = as_cells(table)
     _check_limits(cells, path)
     archive = io.BytesIO()
@@ -41,7 +41,7 @@ def write_workbook(table: pa.Table, stream: BinaryIO, path: StrPath) -> Iterator
             for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 written += 1
                 _write_row(sheet, written, row, text)
-            yield written
+            yield batch.num_rows
         try:
             book.close()
         except FileCreateError as error:

@@ -1,7 +1,8 @@
 """Write a table or a text to any output."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -36,19 +37,39 @@ def write_table(
         inputs: Files that must not be overwritten.
         progress: Called with the fraction done, and last with 1.
     """
+
+    def advance(rows: int) -> None:
+        if progress and rows < table.num_rows:
+            progress(rows / table.num_rows)
+
+    write_parts([table], path, inputs=inputs, written=advance)
+    if progress:
+        progress(1.0)
+
+
+def write_parts(
+    parts: Iterable[pa.Table],
+    path: StrPath,
+    *,
+    inputs: Sequence[StrPath] = (),
+    written: Callable[[int], None] | None = None,
+) -> None:
+    """As `write_table`, for one or more tables with one schema and the same dictionaries. Only xlsx holds them all.
+
+    `written` is called with the number of rows written so far.
+    """
     check_output(path, inputs)
-    if not table.num_columns:
+    schema, parts = _peek(parts)
+    if not schema.names:
         raise output_error(path, "the table has no columns")
     with open_destination(path) as stream:
         try:
-            for rows in _write(table, path, stream):
-                if progress and rows < table.num_rows:
-                    progress(rows / table.num_rows)
+            for rows in accumulate(_write(schema, parts, path, stream)):
+                if written:
+                    written(rows)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
             # Arrow's own message may quote the data.
             raise output_error(path, "a column has a type or a value that this format cannot hold") from None
-    if progress:
-        progress(1.0)
 
 
 def write_text(text: str, path: StrPath, *, inputs: Sequence[StrPath] = ()) -> None:
@@ -65,21 +86,27 @@ def _output_format(path: StrPath) -> Format:
     return file_format
 
 
-def _write(table: pa.Table, path: StrPath, stream: BinaryIO) -> Iterator[int]:
-    """Return the format's writer, which yields the number of rows written so far."""
+def _peek(parts: Iterable[pa.Table]) -> tuple[pa.Schema, Iterable[pa.Table]]:
+    rest = iter(parts)
+    first = next(rest)
+    return first.schema, chain([first], rest)
+
+
+def _write(schema: pa.Schema, parts: Iterable[pa.Table], path: StrPath, stream: BinaryIO) -> Iterator[int]:
+    """Return the format's writer, which yields the number of rows in each batch that it has written."""
     # Each writer is imported only for its own format, which keeps start-up short.
     file_format = _output_format(path)
     if file_format is Format.XLSX:
         from samewise.io.write_workbook import write_workbook
 
-        return write_workbook(table, stream, path)
+        return write_workbook(pa.concat_tables(parts), stream, path)
     if file_format in (Format.PARQUET, Format.ARROW):
         from samewise.io.write_columnar import write_arrow, write_parquet
 
-        return (write_parquet if file_format is Format.PARQUET else write_arrow)(table, stream)
+        return (write_parquet if file_format is Format.PARQUET else write_arrow)(schema, parts, stream)
 
     from samewise.io.write_lines import write_delimited, write_json_lines
 
     if file_format is Format.JSON_LINES:
-        return write_json_lines(table, stream, compress=is_gzip(path))
-    return write_delimited(table, stream, "\t" if file_format is Format.TSV else ",", compress=is_gzip(path))
+        return write_json_lines(parts, stream, compress=is_gzip(path))
+    return write_delimited(schema, parts, stream, "\t" if file_format is Format.TSV else ",", compress=is_gzip(path))

@@ -133,6 +133,12 @@ def builtin_keys(field_of_type: Mapping[str, str], absent_date: str = "date_of_b
     return keys
 
 
+def all_terms() -> dict[str, Any]:
+    """Return every built-in key, over fields that are named as their types."""
+    fields = {kind: kind for kind in FIELD_ORDER}
+    return terms_for(fields, builtin_keys(fields))
+
+
 def terms_for(fields: Mapping[str, str], keys: list[dict[str, Any]]) -> dict[str, Any]:
     """Return terms with the built-in settings, for fields given as name and type."""
     fields = dict(fields)

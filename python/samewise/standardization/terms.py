@@ -10,9 +10,9 @@ from samewise.errors import ConfigError
 from samewise.standardization.defaults import FIELD_TYPES
 from samewise.standardization.document import Node
 from samewise.standardization.pipeline import Pipeline
+from samewise.standardization.transforms import FUZZY_KINDS, MAX_KEY_WIDTH, MAX_TOTAL_WIDTH, check_bounds, key_width
 
 MAX_ENTRIES = 256
-FUZZY_KINDS = ("transpositions", "edit_distances", "adjacent_years", "adjacent_days", "day_month_swaps")
 _SETTINGS = ("version", "identity", "date", "algorithm", "linkage_strategy", "output", "deduplicate", "linkage_keys")
 _UNREAD = ("payload", "legal_agreement", "linkage_rule_set")
 _CONSTRAINTS = {
@@ -31,11 +31,8 @@ def check_terms(node: Node) -> None:
         types[name] = kind
         if "constraints" in field:
             _check_constraints(field["constraints"], kind)
-    names: set[str] = set()
-    for item in terms["linkage_keys"].items(0, MAX_ENTRIES) if "linkage_keys" in terms else []:
-        key = item.mapping(["name", "elements"], ["swap", "condition"])
-        names.add(key["name"].new_name(names))
-        _check_key(key, types)
+    if "linkage_keys" in terms:
+        _check_keys(terms["linkage_keys"], types)
 
 
 def compile_steps(node: Node) -> Pipeline:
@@ -54,13 +51,30 @@ def _check_settings(terms: dict[str, Node]) -> None:
             terms[key].choice(allowed)
     output = terms["output"].mapping(["expects_output", "share_with_partner"]) if "output" in terms else {}
     flags = {key: value.flag() for key, value in output.items()}
-    if "deduplicate" in terms and terms["deduplicate"].flag() and not flags.get("expects_output", True):
-        terms["deduplicate"].refuse("true needs output.expects_output to be true")
+    if "deduplicate" in terms and terms["deduplicate"].flag():
+        if not flags.get("expects_output", True):
+            terms["deduplicate"].refuse("true needs output.expects_output to be true")
+        if "algorithm" in terms and terms["algorithm"].value == "psi-c":
+            terms["deduplicate"].refuse("must be false under the algorithm psi-c, which only counts")
 
 
 def _check_constraints(node: Node, kind: str) -> None:
     for name, constraint in node.mapping([], ["exclude", *_CONSTRAINTS.get(kind, ())]).items():
         {"exclude": constraint.texts, "allowed_characters": constraint.text}.get(name, constraint.flag)()
+
+
+def _check_keys(node: Node, types: dict[str, str]) -> None:
+    widths: dict[str, int] = {}
+    advice = "shorten a fuzzy element with substring, or use fewer splits and fuzzy elements"
+    for item in node.items(0, MAX_ENTRIES):
+        key = item.mapping(["name", "elements"], ["swap", "condition"])
+        name = key["name"].new_name(widths)
+        _check_key(key, types)
+        widths[name] = key_width(item.value)
+        if widths[name] > MAX_KEY_WIDTH:
+            item.refuse(f"could give a record {widths[name]} strings, and the limit is {MAX_KEY_WIDTH}; {advice}")
+    if (total := sum(widths.values())) > MAX_TOTAL_WIDTH:
+        node.refuse(f"could give a record {total} strings in all, and the limit is {MAX_TOTAL_WIDTH}; {advice}")
 
 
 def _check_key(key: dict[str, Node], types: dict[str, str]) -> None:
@@ -71,6 +85,7 @@ def _check_key(key: dict[str, Node], types: dict[str, str]) -> None:
         elements[element.get("name", element["field"]).new_name(elements)] = item.value
         if "transform" in element:
             compile_steps(element["transform"])
+            check_bounds(element["transform"])
         if "generate_fuzzy_comparisons" in element:
             element["generate_fuzzy_comparisons"].choice(FUZZY_KINDS)
     if "swap" in key:

@@ -2,6 +2,7 @@
 
 mod convert;
 mod csv;
+mod exchange;
 mod standardize;
 
 use pyo3::prelude::*;
@@ -17,6 +18,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::csv::{check_quotes, csv_lines};
+    #[pymodule_export]
+    use crate::exchange::{ExchangeKeys, KeyRefusal, weighted_size};
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
 

@@ -52,12 +52,12 @@ impl Pipeline {
     }
 }
 
-fn row_count(column: &PyChunkedArray) -> usize {
+pub fn row_count(column: &PyChunkedArray) -> usize {
     column.chunks().iter().map(|chunk| chunk.len()).sum()
 }
 
 /// A cleaned column, which must have as many rows as the others that it is read with.
-fn field(column: &PyChunkedArray, rows: usize) -> PyResult<Field> {
+pub fn field(column: &PyChunkedArray, rows: usize) -> PyResult<Field> {
     if row_count(column) != rows {
         return Err(PyValueError::new_err("the columns differ in length"));
     }

@@ -38,6 +38,11 @@ impl Texts {
     }
 
     #[inline]
+    pub fn is_ascii(&self) -> bool {
+        self.bytes[..self.used].is_ascii()
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
         &self.bytes[self.offsets[index] as usize..self.offsets[index + 1] as usize]
     }
@@ -71,6 +76,16 @@ impl Texts {
     pub fn push(&mut self, text: &[u8]) {
         self.spare(text.len()).copy_from_slice(text);
         self.commit(text.len());
+    }
+
+    /// Appends `parts` as one value.
+    #[inline(always)]
+    pub fn push_joined<'a>(&mut self, parts: impl Iterator<Item = &'a [u8]>) {
+        for part in parts {
+            self.spare(part.len()).copy_from_slice(part);
+            self.used += part.len();
+        }
+        self.commit(0);
     }
 
     #[inline(always)]

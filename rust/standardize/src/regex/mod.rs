@@ -3,9 +3,11 @@
 mod classes;
 mod parse;
 mod pattern;
+mod size;
 mod template;
 
 pub use pattern::{Match, MatchCache, Pattern, Search};
+pub use size::weighted_size;
 pub use template::Template;
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
