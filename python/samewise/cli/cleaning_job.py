@@ -26,6 +26,8 @@ _ARGUMENTS = options.together(
         help='Type a column, as in "Given Name=first_name". Repeatable.',
     ),
     click.option("--date-format", metavar="FORMAT", help="Such as DD/MM/YYYY. Default: inferred."),
+    click.option("--latest-birth-year", type=int, metavar="YEAR", help="For two-digit years. Default: 2030."),
+    click.option("--strict", is_flag=True, help="Fail on any finding, and write nothing."),
     click.option("--spec-only", is_flag=True, help="Add no step that the specification does not have."),
     click.option("--screens/--no-screens", default=True, help="Drop values that too many people hold. Default: on."),
     options.reading,

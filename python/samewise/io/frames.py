@@ -41,6 +41,9 @@ class Frame(ABC):
     def column_type(self, name: str) -> pa.DataType:
         return self.column(name).type
 
+    def top(self, name: str, rows: int) -> pa.ChunkedArray:
+        return self.column(name).slice(0, rows)
+
     def loaded(self) -> "Frame":
         """Return a frame whose columns are in memory."""
         return self
@@ -168,6 +171,9 @@ class _PolarsFrame(Frame):
     def column(self, name: str) -> pa.ChunkedArray:
         return to_column(self._frame[name])
 
+    def top(self, name: str, rows: int) -> pa.ChunkedArray:
+        return to_column(self._frame[name].head(rows))
+
     def assemble(self, layout: Layout) -> Any:
         new = pa.table({name: column for name, column in layout if not isinstance(column, str)})
         converted = sys.modules["polars"].from_arrow(new, rechunk=False)
@@ -194,6 +200,9 @@ class _PandasFrame(Frame):
         if name not in self._converted:
             self._converted[name] = to_column(self._frame[self._labels[name]])
         return self._converted[name]
+
+    def top(self, name: str, rows: int) -> pa.ChunkedArray:
+        return to_column(self._frame[self._labels[name]].iloc[:rows])
 
     def assemble(self, layout: Layout) -> Any:
         # A repeated index label would make pandas join rows, so they are placed by position.

@@ -39,9 +39,8 @@ class DelimitedSource(Source):
 
         sample, is_whole = self._sample()
         declared = declared_delimiter(sample)
-        self._syntax = Syntax(
-            options.delimiter_character or declared or detect_delimiter(sample, usual_delimiter, origin)
-        )
+        self.delimiter = options.delimiter_character or declared or detect_delimiter(sample, usual_delimiter, origin)
+        self._syntax = Syntax(self.delimiter)
         records = self._first_records(sample, is_whole)
         if declared:
             records[0].cells.clear()

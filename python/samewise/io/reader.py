@@ -58,6 +58,4 @@ def open_source(path: StrPath, options: ReadOptions = _DETECT_ALL) -> Source:
 
     from samewise.io.read_delimited import DelimitedSource
 
-    source = DelimitedSource(origin, options, "\t" if file_format is Format.TSV else ",")
-    source.delimiter = source._syntax.delimiter
-    return source
+    return DelimitedSource(origin, options, "\t" if file_format is Format.TSV else ",")

@@ -10,6 +10,7 @@ from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.io.options import ReadOptions
 from samewise.standardization.config import Config, ConfigSource, load_config
+from samewise.standardization.document import Node
 from samewise.standardization.pipeline import checked_threads
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import Choices, complete_config
@@ -22,15 +23,19 @@ class Options(TypedDict, total=False):
     Attributes:
         types: Semantic types by column name, such as `{"Given Name": "first_name"}`. `other` leaves a column alone.
         date_format: The layout of the birth dates, such as `DD/MM/YYYY`, in place of inferring it.
+        latest_birth_year: A two-digit birth year is the latest year up to this one. The default is 2030.
         spec_only: Add no step that the specification does not have.
         screens: Whether to drop values that too many people hold. On by default.
+        strict: Raise `DataError` on any finding, in place of a `FindingWarning`.
         threads: The default is every core.
     """
 
     types: Mapping[str, str] | None
     date_format: str | None
+    latest_birth_year: int | None
     spec_only: bool
     screens: bool
+    strict: bool
     threads: int | None
 
 
@@ -76,12 +81,14 @@ def plan_and_load(
         date_format=options.get("date_format"),
         spec_only=options.get("spec_only", False),
         screens=options.get("screens", True),
+        latest_birth_year=options.get("latest_birth_year"),
     )
+    strict = Node(options.get("strict", False), "strict").flag()
     config = None if source is None else load_config(source)
     frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None))
     frame = frame.loaded() if load else frame
     complete = complete_config(frame, config, choices)
-    planned = Plan(complete, screens=choices.screens, threads=threads, authored=config is not None)
+    planned = Plan(complete, screens=choices.screens, threads=threads, authored=config is not None, strict=strict)
     if not planned.fields:
         raise DataError(f"no linkage field of the config is bound to a column; {describe_columns(frame.names)}")
     planned._check(frame)

@@ -9,7 +9,8 @@ from samewise import _core
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
 from samewise.standardization.fields import Binding, Field
-from samewise.standardization.tally import Tally
+from samewise.standardization.tally import Tally, Watched
+from samewise.standardization.watches import Watch, watches_for
 
 
 @dataclass
@@ -24,6 +25,10 @@ class Cleaned:
     values: pa.ChunkedArray
     tally: Tally
     screened: dict[str, int] = default(default_factory=dict)
+
+    @property
+    def watched(self) -> dict[Watch, Watched]:
+        return dict(zip(watches_for(self.field.type, self.field.steps), self.tally.watched, strict=True))
 
     def drop(self, drops: _core.Drops, reason: str, threads: int | None) -> None:
         self.values, emptied = drops.mask(self.values, threads)

@@ -9,6 +9,10 @@ from samewise.standardization import defaults
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.config import Config
 from samewise.standardization.pipeline import Pipeline
+from samewise.standardization.watches import watches_for
+
+UNSETTLED_ORDER = "day and month order is a guess: check input_format, then delete this note"
+GIVEN_CENTURY = "latest birth year was given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Field:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self.steps)
+        return Pipeline(self.steps, _watches=[watch.pattern for watch in watches_for(self.type, self.steps)])
 
     def to_transformation(self) -> dict[str, Any]:
         rules = {"max_people_per_value": self.max_people_per_value, "null_if_last_name": self.null_if_last_name}
@@ -43,9 +47,18 @@ def first_column(metadata: list[ColumnMetadata], kind: str) -> ColumnMetadata | 
     return next((column for column in metadata if (column["type"], column["role"]) == (kind, "linkage")), None)
 
 
+def with_note(column: ColumnMetadata, note: str) -> ColumnMetadata:
+    """Record a choice for which the reference's format has no key."""
+    return {**column, "description": f"{column.get('description', '')} [{note}]".lstrip()}
+
+
+def has_note(column: ColumnMetadata, note: str) -> bool:
+    return f"[{note}]" in column.get("description", "")
+
+
 def record_date_format(column: ColumnMetadata, date_format: str) -> ColumnMetadata:
-    """Note the layout of a date column that only the screens read. The reference's format has no key for it."""
-    return {**column, "description": f"{column.get('description', '')} [dates: {date_format}]".lstrip()}
+    """Note the layout of a date column that only the screens read."""
+    return with_note(column, f"dates: {date_format}")
 
 
 def recorded_date_format(column: ColumnMetadata) -> str | None:

@@ -1,6 +1,9 @@
 """What will silently cost matches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from samewise.wording import printable
 
 
 @dataclass(frozen=True)
@@ -20,3 +23,7 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.column!r}: {self.message}. {self.remedy}."
+
+
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
+    return ["", "These will cost matches:", *(printable(f"- {finding}") for finding in findings)] if findings else []

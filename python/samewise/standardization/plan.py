@@ -1,22 +1,27 @@
 """A plan: every choice about how a file is cleaned, made once and then applied."""
 
+import sys
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
-from samewise.errors import ConfigError
+from samewise.errors import ConfigError, DataError, FindingWarning
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import look_like_data
 from samewise.io.options import ReadOptions
 from samewise.io.source import Progress
 from samewise.standardization import document
+from samewise.standardization.checks import field_findings
 from samewise.standardization.cleaning import Cleaned, clean_fields
 from samewise.standardization.config import PLAN_HEADING, Config
-from samewise.standardization.fields import Binding, Field
+from samewise.standardization.fields import GIVEN_CENTURY, UNSETTLED_ORDER, Binding, Field, has_note
 from samewise.standardization.findings import Finding
 from samewise.standardization.planning import check_columns, unused_name
+from samewise.standardization.repairs import describe_repairs
 from samewise.standardization.summary import FieldSummary, Summary
+from samewise.standardization.untyped import untyped_findings
 from samewise.wording import counted, quoted, text_table
 
 
@@ -26,23 +31,32 @@ class Result:
 
     table: Any
     summary: Summary
+    findings: list[Finding]
 
 
 class Plan:
     """How to clean a file. Make one with `samewise.plan`; applying it infers nothing."""
 
-    def __init__(self, config: Config, *, screens: bool, threads: int | None, authored: bool = True) -> None:
+    def __init__(
+        self, config: Config, *, screens: bool, threads: int | None, authored: bool = True, strict: bool = False
+    ) -> None:
         self._config = config
         # Whether the caller gave the config. If not, an exchange uses the default terms.
         self._authored = authored
         self._binding = Binding(config)
         self._screens = screens
         self._threads = threads
+        self._strict = strict
 
     @property
     def fields(self) -> list[Field]:
         """Each output field, with its `name`, `type`, input `column` and `pipeline`."""
         return list(self._binding.fields)
+
+    @property
+    def unsettled_dates(self) -> set[str]:
+        """The date fields whose values fit day-first as well as month-first, with nothing given to say which."""
+        return {it.name for it in self.fields if it.type == "date_of_birth" and self._has_note(it, UNSETTLED_ORDER)}
 
     def apply(self, data: Any) -> Any:
         """Return `data` with each bound column replaced by the fields read from it."""
@@ -68,8 +82,9 @@ class Plan:
             fields=[FieldSummary.of(each) for each in cleaned],
             untouched=untouched,
             notes=notes + self._notes(),
+            findings=findings,
         )
-        return Result(frame.assemble(layout), summary)
+        return Result(frame.assemble(layout), summary, findings)
 
     def to_yaml(self) -> str:
         """Return the plan as a config in the reference's format. Pass it, or a file of it, as `config`."""
@@ -83,10 +98,32 @@ class Plan:
     def _clean(self, frame: Frame, progress: Progress | None = None) -> tuple[list[Cleaned], list[Finding]]:
         self._check(frame)
         cleaned = clean_fields(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
-        return cleaned, []
+        # Fields that read one column would each report its faults.
+        found: dict[tuple[str, str], Finding] = {}
+        for each in cleaned:
+            is_unsettled, is_given = (self._has_note(each.field, note) for note in (UNSETTLED_ORDER, GIVEN_CENTURY))
+            for finding in field_findings(each, is_unsettled=is_unsettled, century_is_given=is_given):
+                found.setdefault((finding.column, finding.kind), finding)
+        read = {frame.name_for(field.column) for field in self._binding.read_fields}
+        untyped = untyped_findings(
+            frame,
+            [name for name in frame.names if name not in read],
+            cleaned[0].tally.rows,
+            declared={frame.name_for(column["name"]) for column in self._config.metadata or []},
+            typed={field.type for field in self.fields},
+        )
+        return cleaned, [*found.values(), *untyped]
 
     def _report(self, findings: list[Finding]) -> None:
         """Warn of each finding, or under `strict` fail on them."""
+        if findings and self._strict:
+            listed = "".join(f"\n- {finding}" for finding in findings)
+            raise DataError(f"strict mode stopped at {counted(len(findings), 'finding')}:{listed}")
+        for finding in findings:
+            warnings.warn(str(finding), FindingWarning, stacklevel=_frames_within_package())
+
+    def _has_note(self, field: Field, note: str) -> bool:
+        return any(column["name"] == field.column and has_note(column, note) for column in self._config.metadata or [])
 
     def _check(self, frame: Frame) -> None:
         check_columns(frame, [field.column for field in self._binding.read_fields])
@@ -95,11 +132,21 @@ class Plan:
         read_by_keys = {element["field"] for key in self._config.keys for element in key["elements"]}
         only_conditions = {key["condition"]["missing_field"] for key in self._config.keys if "condition" in key}
         unbound = [name for name in self._binding.unbound if name not in only_conditions - read_by_keys]
-        return [f"No linkage column feeds {quoted(unbound)}."] if unbound else []
+        notes = [f"No linkage column feeds {quoted(unbound)}."] if unbound else []
+        repaired = {field.column: describe_repairs(field.type, field.steps) for field in self.fields}
+        return notes + [f"{name!r}: added steps read its {' and '.join(it)}." for name, it in repaired.items() if it]
 
     def __repr__(self) -> str:
         rows = [[it.name, it.type, it.column, len(it.steps), it.max_people_per_value or ""] for it in self.fields]
         return text_table(["field", "type", "column", "steps", "most people a value"], rows)
+
+
+def _frames_within_package() -> int:
+    """The `stacklevel` that lays a warning at the user's own call."""
+    level = 1
+    while sys._getframe(level).f_back and sys._getframe(level).f_globals.get("__name__", "").startswith("samewise."):
+        level += 1
+    return level
 
 
 def _layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.ChunkedArray | str]]:

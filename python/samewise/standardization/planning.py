@@ -1,28 +1,37 @@
 """Making every choice that a config leaves open, from the headers and the first values."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame
 from samewise.io.headers import describe_columns, suggest_column
-from samewise.standardization import builtin_terms
+from samewise.io.text import is_text
+from samewise.standardization import builtin_terms, repairs
 from samewise.standardization.column_names import ColumnMetadata, lookup_key, typed_metadata
 from samewise.standardization.config import COLUMN_TYPES, Config
-from samewise.standardization.date_vote import SCANNED_VALUES, vote
-from samewise.standardization.defaults import DEFAULT_DATE_FORMAT
+from samewise.standardization.date_layout import DateLayout, choose_layout
+from samewise.standardization.date_vote import SCANNED_VALUES
 from samewise.standardization.document import Node
 from samewise.standardization.fields import (
+    GIVEN_CENTURY,
+    UNSETTLED_ORDER,
     Binding,
     Field,
     default_field,
     first_column,
     record_date_format,
     recorded_date_format,
+    with_note,
 )
-from samewise.standardization.pipeline import ISO_DATE, Pipeline, holds_dates, semantic_type
+from samewise.standardization.pipeline import Pipeline, semantic_type
 
 _DATES_ARE_SETTLED = "the config already says how dates are read; edit input_format there instead"
+
+_Planned = tuple[Field, list[str]]
+"""A field, and the notes for its column."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Choices:
     date_format: str | None
     spec_only: bool
     screens: bool
+    latest_birth_year: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.types, Mapping):
@@ -41,15 +51,20 @@ class Choices:
             semantic_type(kind, COLUMN_TYPES)
         Node(self.spec_only, "spec_only").flag()
         Node(self.screens, "screens").flag()
+        if self.latest_birth_year is not None and self.latest_birth_year not in range(1900, 2100):
+            raise ConfigError("the latest birth year must be a whole year from 1900 to 2099")
         if self.date_format is not None and not all(token in str(self.date_format) for token in ("YY", "MM", "DD")):
             raise ConfigError("the date format must have YYYY (or YY), MM and DD in capitals, as in DD/MM/YYYY")
 
 
 def complete_config(frame: Frame, config: Config | None, choices: Choices) -> Config:
     """Return a config with `metadata` and `standardization`, under which nothing is left to infer."""
+    if choices.latest_birth_year is not None and (config or choices.spec_only):
+        raise ConfigError("the latest birth year needs added steps, which a config or --spec-only rules out")
     if config is None:
         config = _from_headers(frame, choices)
     else:
+        choices = replace(choices, spec_only=True)
         config = _with_metadata(frame, config, choices)
         if config.standardization is None:
             config = _with_defaults(frame, config, choices)
@@ -97,13 +112,17 @@ def _inferred_metadata(frame: Frame, types: Mapping[str, str]) -> list[ColumnMet
         if not alike[0] and kind != "other":
             raise ConfigError("a column with no name cannot be typed; give it a name")
         by_header[alike[0]] = semantic_type(kind, COLUMN_TYPES)
-    return typed_metadata(frame.names, by_header)
+    # A column that the caller typed as other is listed, so that a saved plan remembers that it was seen.
+    declared = {column["name"]: column for column in typed_metadata(frame.names, by_header)}
+    for name in by_header.keys() - declared.keys() - {""}:
+        declared[name] = ColumnMetadata(name=name, type=by_header[name], role="ignored", is_payload=False)
+    return [declared[name] for name in frame.names if name in declared]
 
 
 def _from_headers(frame: Frame, choices: Choices) -> Config:
     metadata = _inferred_metadata(frame, choices.types)
     ssn = None if first_column(metadata, "ssn4") else first_column(metadata, "ssn")
-    fields = []
+    fields: list[_Planned] = []
     for column in metadata:
         if column["role"] == "linkage":
             fields.append(_default_field(frame, column["name"], column["type"], column, choices))
@@ -115,12 +134,12 @@ def _from_headers(frame: Frame, choices: Choices) -> Config:
             f"no column has a name that says what it holds; {describe_columns(frame.names)}. "
             'Say which is which, as in --type "Given Name=first_name" (in Python, types={"Given Name": "first_name"})'
         )
-    field_of_type = {field.type: field.name for field in reversed(fields)}
+    field_of_type = {field.type: field.name for field, _ in reversed(fields)}
     # A condition may name a date field that no column feeds.
     undated = unused_name("date_of_birth", set(frame.names), "_absent")
     keys = builtin_terms.builtin_keys(field_of_type, undated)
-    terms = builtin_terms.terms_for({field.name: field.type for field in fields}, keys)
-    return Config(terms, metadata, [field.to_transformation() for field in fields])
+    terms = builtin_terms.terms_for({field.name: field.type for field, _ in fields}, keys)
+    return _with_fields(Config(terms, metadata), fields)
 
 
 def _with_metadata(frame: Frame, config: Config, choices: Choices) -> Config:
@@ -140,8 +159,13 @@ def _with_defaults(frame: Frame, config: Config, choices: Choices) -> Config:
     for name, kind in config.field_types.items():
         if column := first_column(metadata, kind) or (first_column(metadata, "ssn") if kind == "ssn4" else None):
             fields.append(_default_field(frame, name, kind, column, choices))
-    config = replace(config, standardization=[field.to_transformation() for field in fields])
-    return _with_screen_date_format(frame, config, choices, required=False)
+    return _with_screen_date_format(frame, _with_fields(config, fields), choices, required=False)
+
+
+def _with_fields(config: Config, fields: list[_Planned]) -> Config:
+    notes = {field.column: notes for field, notes in fields if notes}
+    metadata = [reduce(with_note, notes.get(column["name"], []), column) for column in config.metadata or []]
+    return replace(config, metadata=metadata, standardization=[field.to_transformation() for field, _ in fields])
 
 
 def _with_screen_date_format(frame: Frame, config: Config, choices: Choices, *, required: bool) -> Config:
@@ -152,18 +176,24 @@ def _with_screen_date_format(frame: Frame, config: Config, choices: Choices, *, 
         if required:
             raise ConfigError(_DATES_ARE_SETTLED)
         return config
-    recorded = record_date_format(column, _date_format(frame, column["name"], choices))
+    recorded = record_date_format(column, _date_layout(frame, column["name"], choices).format)
     return replace(config, metadata=[recorded if it is column else it for it in config.metadata or []])
 
 
-def _default_field(frame: Frame, name: str, kind: str, column: ColumnMetadata, choices: Choices) -> Field:
-    date_format = _date_format(frame, column["name"], choices) if kind == "date_of_birth" else None
-    return default_field(name, kind, column, date_format)
+def _default_field(frame: Frame, name: str, kind: str, column: ColumnMetadata, choices: Choices) -> _Planned:
+    front, date_format, notes = [], None, []
+    if kind == "date_of_birth":
+        layout = _date_layout(frame, column["name"], choices)
+        front, date_format = layout.repairs, layout.format
+        notes = [UNSETTLED_ORDER] * (not layout.is_settled) + [GIVEN_CENTURY] * bool(choices.latest_birth_year)
+    elif kind in repairs.NUMERIC_TYPES and not choices.spec_only and is_text(frame.column_type(column["name"])):
+        values = frame.first_values(column["name"], SCANNED_VALUES)
+        front = [repairs.WHOLE_NUMBER] * repairs.changes_most(repairs.WHOLE_NUMBER, values)
+    field = default_field(name, kind, column, date_format)
+    return replace(field, steps=[*deepcopy(front), *field.steps]), notes
 
 
-def _date_format(frame: Frame, column: str, choices: Choices) -> str:
+def _date_layout(frame: Frame, column: str, choices: Choices) -> DateLayout:
     check_columns(frame, [column])
-    column = frame.name_for(column)
-    if holds_dates(frame.column_type(column)):
-        return ISO_DATE
-    return choices.date_format or vote(frame.first_values(column, SCANNED_VALUES)).format or DEFAULT_DATE_FORMAT
+    latest_birth_year = None if choices.spec_only else int(choices.latest_birth_year or repairs.LATEST_BIRTH_YEAR)
+    return choose_layout(frame, frame.name_for(column), choices.date_format, latest_birth_year)

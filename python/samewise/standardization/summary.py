@@ -7,6 +7,7 @@ from samewise._core import MAX_VALUE_BYTES
 from samewise.standardization.cleaning import Cleaned
 from samewise.standardization.defaults import drop_reason
 from samewise.standardization.fields import Field
+from samewise.standardization.findings import Finding, finding_lines
 from samewise.wording import counted, printable, quoted, text_table
 
 
@@ -59,6 +60,7 @@ class Summary:
     fields: list[FieldSummary]
     untouched: list[str]
     notes: list[str]
+    findings: list[Finding]
 
     def __repr__(self) -> str:
         header = ["column", "type", "kept", "blank", "dropped by a step", "by a screen", "chief reason"]
@@ -68,4 +70,4 @@ class Summary:
         ]
         left_alone = [f"Left as they were: {quoted(self.untouched)}."] if self.untouched else []
         lines = [text_table(header, rows), "", f"{counted(self.rows, 'row')}.", *left_alone]
-        return "\n".join([*lines, *map(printable, self.notes)])
+        return "\n".join([*lines, *map(printable, self.notes), *finding_lines(self.findings)])

@@ -1,0 +1,91 @@
+"""Ordinary steps that go in front of a default pipeline, to undo how a program saved a whole column.
+
+They bring a value to the spelling that the specification reads, so the result is what a clean file would give.
+"""
+
+import re
+from collections.abc import Sequence
+
+from samewise.standardization.defaults import Step, replace
+
+LATEST_BIRTH_YEAR = 2030
+"""A two-digit birth year is read as the latest year up to this one. A constant, since cleaning reads no clock."""
+
+DECIMAL_NUMBER = r"^\s*(\d+)\.0+\s*$"
+NUMERIC_TYPES = ("ssn", "ssn4", "phone_number", "zip_code", "unit", "date_of_birth")
+WHOLE_NUMBER = replace(DECIMAL_NUMBER, "$1")
+
+WITHOUT_TIME = replace(
+    r"(?i)(\d)(?:T|:|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|[+-][\d:]+)?\s*$", "$1"
+)
+LOST_ZERO = replace(r"^\s*(\d{7})\s*$", "0$1")
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAY = r"(?i)^\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
+_DAY, _MONTH, _YEAR = r"(\d\d?)(?:st|nd|rd|th)?", "([a-z]{3,9})", r"(\d{4}|\d\d)"
+MONTH_NAMES = [
+    replace(rf"{_WEEKDAY}{_DAY}[-/. ]*{_MONTH}[-/., ]*{_YEAR}\s*$", "$2/$1/$3"),
+    replace(rf"{_WEEKDAY}{_MONTH}[-/. ]*{_DAY}[-/., ]+{_YEAR}\s*$", "$1/$2/$3"),
+    replace(rf"{_WEEKDAY}(\d{{4}})[-/. ]{_MONTH}[-/. ]{_DAY}\s*$", "$2/$3/$1"),
+    *(
+        replace(f"(?i)^(?:{'|'.join(dict.fromkeys([name, name[:4], name[:3]]))})/", f"{number}/")
+        for number, name in enumerate(_MONTHS.split(), 1)
+    ),
+]
+"""These leave a date as `MM/DD/YYYY` or `MM/DD/YY`."""
+
+_AROUND_YEAR = r"\((?:\\d\\d\??|\\?[-/. ])*\)"
+_CENTURY_PATTERN = re.compile(rf"\^\\s\*{_AROUND_YEAR}\((?:\d\[\d-\d\]\|?)+\){_AROUND_YEAR}\\s\*\$")
+
+
+def century_steps(date_format: str, latest_birth_year: int) -> list[Step]:
+    """Return the steps that give the two-digit years of `date_format` their century."""
+    digits = r"\d\d?" if re.search("[^YMD]", date_format) else r"\d\d"
+    before, after = (
+        "".join(digits if part in ("MM", "DD") else re.escape(part) for part in re.split("(MM|DD)", side))
+        for side in date_format.split("YY", 1)
+    )
+    century, last = divmod(latest_birth_year, 100)
+    return [
+        replace(rf"^\s*({before})({_any_of(years)})({after})\s*$", f"$1{hundreds}$2$3")
+        for hundreds, years in [(century, range(last + 1)), (century - 1, range(last + 1, 100))]
+        if years
+    ]
+
+
+def _any_of(years: range) -> str:
+    decades = range(years[0] // 10, years[-1] // 10 + 1)
+    return "|".join(f"{tens}[{max(years[0] - 10 * tens, 0)}-{min(years[-1] - 10 * tens, 9)}]" for tens in decades)
+
+
+def is_century_step(step: Step) -> bool:
+    params = step.get("params", {})
+    return bool(
+        step["function"] == "replace_regex"
+        and _CENTURY_PATTERN.fullmatch(params["pattern"])
+        and re.fullmatch(r"\$1(18|19|20)\$2\$3", params.get("replacement", ""))
+    )
+
+
+def without_repairs(field_type: str, steps: Sequence[Step]) -> list[Step]:
+    """Return `steps` from the first one that is not exactly a repair for this type."""
+    is_date = field_type == "date_of_birth"
+    known = [WHOLE_NUMBER] * (field_type in NUMERIC_TYPES) + [WITHOUT_TIME, LOST_ZERO, *MONTH_NAMES] * is_date
+    for at, step in enumerate(steps):
+        if step not in known and not (is_date and is_century_step(step)):
+            return list(steps[at:])
+    return []
+
+
+def describe_repairs(field_type: str, steps: Sequence[Step]) -> list[str]:
+    """Name what the repairs in front of `steps` undo."""
+    repairs = steps[: len(steps) - len(without_repairs(field_type, steps))]
+    names = [(WHOLE_NUMBER, "numbers ending in .0"), (WITHOUT_TIME, "times of day"), (LOST_ZERO, "lost leading zeros")]
+    described = [name for step, name in [*names, (MONTH_NAMES[0], "month names")] if step in repairs]
+    return described + ["two-digit years"] * any(map(is_century_step, repairs))
+
+
+def changes_most(step: Step, values: Sequence[str]) -> bool:
+    """Tell whether a repair is for this column as a whole. A stray cell is left to the specification, and reported."""
+    matches = re.compile(step["params"]["pattern"], re.ASCII).search
+    return 2 * sum(len(value) < 100 and matches(value) is not None for value in values) > len(values)

@@ -1,0 +1,74 @@
+"""Findings about the columns that no field reads, from their headers and first rows."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from samewise import _core
+from samewise.io.frames import Frame
+from samewise.io.headers import look_like_data
+from samewise.io.text import is_text
+from samewise.standardization.findings import Finding
+from samewise.standardization.watches import MANY_LINES, SCIENTIFIC
+from samewise.synonyms import ATTRIBUTE_OF_TYPE, attribute_of_header
+from samewise.wording import counted
+
+_ROWS = 1000
+_CONTENT_VALUES = 50
+_FEWEST_BIRTH_YEARS_APART = 30
+_TYPE_OF_ATTRIBUTE = {attribute: kind for kind, attribute in ATTRIBUTE_OF_TYPE.items()}
+_CONTENT = {
+    "ssn": r"\d{3}-\d\d-\d{4}",
+    "email_address": r"[^\s@]{1,64}@[^\s@.]+\.[^\s@]+",
+    "phone_number": r"(\+?1[-. ]?)?(\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}",
+    "zip_code": r"\d{5}-\d{4}",
+    "date_of_birth": r"\d\d?[-/.]\d\d?[-/.](19|20)\d\d|(19|20)\d\d[-/.]\d\d?[-/.]\d\d?",
+}
+
+
+def untyped_findings(
+    frame: Frame, columns: list[str], rows: int, *, declared: Collection[str], typed: Collection[str]
+) -> Iterator[Finding]:
+    """Check `columns`. Those that are `declared` were left out on purpose; `typed` are the types already read."""
+    if look_like_data(frame.names):
+        return
+    for name in columns:
+        top = frame.top(name, _ROWS)
+        values = _core.first_values(top, _ROWS) if is_text(top.type) else []
+        yield from _damage(name, values, len(frame.names))
+        if name in declared:
+            continue
+        by_header = _TYPE_OF_ATTRIBUTE.get(attribute_of_header(name) or "")
+        if kind := by_header or _type_of_content(values[:_CONTENT_VALUES], typed):
+            message = f"left as it was, though by its {'header' if by_header else 'content'} it looks like {kind}"
+            remedy = f'Type it with --type "{name}={kind}", or as other if it is not for matching'
+            yield Finding("untyped_column", name, rows, message, remedy)
+
+
+def _damage(name: str, values: list[str], columns: int) -> Iterator[Finding]:
+    def holds_rows(value: str) -> bool:
+        return "\n" in value and any(value.count(mark) >= max(columns, 3) * value.count("\n") - 1 for mark in ",;\t|")
+
+    def is_scientific(value: str) -> bool:
+        return "+" in value and re.match(SCIENTIFIC.pattern, value) is not None
+
+    joined = "".join(values)
+    tests: list[tuple[str, Callable[[str], bool]]] = [("\n", holds_rows), ("+", is_scientific)]
+    for watch, (sign, test) in zip((MANY_LINES, SCIENTIFIC), tests, strict=True):
+        if sign in joined and (count := sum(map(test, values))):
+            description = "that may hold other rows" if watch is MANY_LINES else watch.description
+            message = f"{counted(count, 'value')} {description}, in the first {_ROWS:,} records"
+            yield Finding(watch.kind, name, count, message, watch.remedy)
+
+
+def _type_of_content(values: list[str], typed: Collection[str]) -> str | None:
+    for kind, pattern in _CONTENT.items():
+        fitting = [value for value in values if len(value) < 300 and re.fullmatch(pattern, value.strip())]
+        if 2 * len(fitting) > len(values) and (kind != "date_of_birth" or (kind not in typed and _span_lives(fitting))):
+            return kind
+    return None
+
+
+def _span_lives(dates: list[str]) -> bool:
+    """Dates of visits or enrolments lie closer together than dates of birth."""
+    years = [int(year) for date in dates for year in re.findall(r"\d{4}", date)]
+    return max(years) - min(years) >= _FEWEST_BIRTH_YEARS_APART
