@@ -3,7 +3,7 @@
 import sys
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -23,6 +23,10 @@ from samewise.standardization.repairs import describe_repairs
 from samewise.standardization.summary import FieldSummary, Summary
 from samewise.standardization.untyped import untyped_findings
 from samewise.wording import counted, quoted, text_table
+
+if TYPE_CHECKING:
+    from samewise.exchange.audit import Audit
+    from samewise.exchange.fingerprint import Fingerprint
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,20 @@ class Plan:
             findings=findings,
         )
         return Result(frame.assemble(layout), summary, findings)
+
+    def audit(self, data: Any) -> "Audit":
+        """Report what cleaning drops from `data`, and how many of its records can build each linkage key."""
+        from samewise.exchange.audit import audit_of
+
+        report = audit_of(self, to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded())
+        self._report(report.findings)
+        return report
+
+    def fingerprint(self) -> "Fingerprint":
+        """Return codes that equal a partner's if the two of you give every kept value the same form."""
+        from samewise.exchange.fingerprint import fingerprint_of_plan
+
+        return fingerprint_of_plan(self)
 
     def to_yaml(self) -> str:
         """Return the plan as a config in the reference's format. Pass it, or a file of it, as `config`."""

@@ -1,0 +1,167 @@
+"""What cleaning costs a file: what was dropped and why, and how many records can still be linked."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from samewise.exchange.constraints import count_violations
+from samewise.exchange.coverage import coverage
+from samewise.exchange.terms import fields_read, keys_of, terms_of
+from samewise.io.frames import Frame
+from samewise.io.source import Progress
+from samewise.standardization.cleaning import Cleaned
+from samewise.standardization.findings import Finding
+from samewise.standardization.plan import Plan
+from samewise.standardization.summary import FieldSummary, step_reason
+from samewise.wording import counted, printable, text_table
+
+FORMAT = 1
+MOST_SHAPES = 5
+
+
+@dataclass(frozen=True)
+class Drop:
+    """The cells that one step or whole-file rule dropped.
+
+    Attributes:
+        step: The step's place in the pipeline, from 1.
+        shapes: The commonest shapes of those cells, such as `999-99-9999`, with their counts. Only a step has them.
+    """
+
+    by: Literal["step", "screen", "size"]
+    step: int | None
+    function: str | None
+    reason: str
+    count: int
+    shapes: dict[str, int]
+
+
+@dataclass(frozen=True)
+class FieldAudit:
+    """`kept`, `blank` and the counts of `drops` add up to the number of rows.
+
+    Attributes:
+        violations: For each constraint that was checked, the kept values that break it.
+    """
+
+    name: str
+    type: str
+    column: str
+    kept: int
+    blank: int
+    drops: list[Drop]
+    violations: dict[str, int]
+
+
+@dataclass(frozen=True)
+class KeyAudit:
+    """The records that can build a linkage key, and their share of all."""
+
+    name: str
+    records: int
+    share: float
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """What cleaning costs a file. It prints as a report, and holds no personal values.
+
+    Attributes:
+        linkable: The records that can build at least one linkage key.
+    """
+
+    rows: int
+    linkable: int
+    fields: list[FieldAudit]
+    keys: list[KeyAudit]
+    findings: list[Finding]
+
+    @property
+    def linkable_share(self) -> float:
+        """From 0 to 1. It is 0 for a file with no rows, so that an empty export fails a gate."""
+        return _share(self.linkable, self.rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        totals = {"rows": self.rows, "linkable": self.linkable, "linkable_share": self.linkable_share}
+        return {"samewise_audit": FORMAT, **totals, **asdict(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    def headline(self) -> str:
+        if not self.keys:
+            return f"{counted(self.rows, 'record')}, and no linkage key that these fields can build"
+        share = _percent(self.linkable, self.rows)
+        return f"{self.linkable:,} of {counted(self.rows, 'record')} ({share}) can build a linkage key"
+
+    def __repr__(self) -> str:
+        fields: list[list[str | int]] = [
+            [it.name, it.type, it.kept, it.blank, self.rows - it.kept - it.blank] for it in self.fields
+        ]
+        drops: list[list[str | int]] = [
+            [it.name, f"step {drop.step}" if drop.step else drop.by, drop.count, drop.reason, _shapes(drop)]
+            for it in self.fields
+            for drop in it.drops
+        ]
+        broken: list[list[str | int]] = [
+            [it.name, name, count] for it in self.fields for name, count in it.violations.items() if count
+        ]
+        keys: list[list[str | int]] = [
+            [key.name, key.records, _percent(key.records, self.rows).rjust(6)] for key in self.keys
+        ]
+        tables = [
+            (["field", "type", "kept", "blank", "dropped"], fields),
+            (["field", "dropped by", "cells", "reason", "commonest shapes"], drops),
+            (["field", "constraint", "values that break it"], broken),
+            (["linkage key", "records", " share"], keys),
+        ]
+        findings = "\n".join(printable(f"Finding: {finding}") for finding in self.findings)
+        parts = [*(text_table(header, rows) for header, rows in tables if rows), findings, f"{self.headline()}."]
+        return "\n\n".join(filter(None, parts))
+
+
+def audit_of(plan: Plan, frame: Frame, progress: Progress | None = None) -> Audit:
+    cleaned, findings = plan._clean(frame, progress)
+    terms, bound = terms_of(plan)
+    rows, threads = cleaned[0].tally.rows, plan._threads
+    by_field = {each.field: each.values for each in cleaned}
+    values = {name: by_field[field] for name, field in bound.items()}
+    # As in the reference, a field that no key reads is not checked. Terms with no keys are only for cleaning.
+    checked = bound.keys() & fields_read(keys_of(terms)) if keys_of(terms) else bound.keys()
+    violations = {
+        bound[entry["name"]]: count_violations(entry, values[entry["name"]], threads)
+        for entry in terms["linkage_fields"]
+        if entry["name"] in checked
+    }
+    by_key, linkable = coverage(terms, values, threads)
+    fields = [_field_audit(each, violations.get(each.field, {})) for each in cleaned]
+    keys = [KeyAudit(name, count, _share(count, rows)) for name, count in by_key.items()]
+    return Audit(rows, linkable, fields, keys, findings)
+
+
+def _field_audit(cleaned: Cleaned, violations: dict[str, int]) -> FieldAudit:
+    field, tally, summary = cleaned.field, cleaned.tally, FieldSummary.of(cleaned)
+    drops = [Drop("size", None, None, "too long to clean", tally.oversized, {})]
+    for at, shapes in enumerate(tally.dropped):
+        if shapes:
+            # The tally lists shapes in order of their text, which settles ties.
+            commonest = dict(Counter(shapes).most_common(MOST_SHAPES))
+            function, count = field.steps[at]["function"], sum(shapes.values())
+            drops.append(Drop("step", at + 1, function, step_reason(field, at), count, commonest))
+    drops += [Drop("screen", None, None, reason, count, {}) for reason, count in cleaned.screened.items()]
+    drops = [drop for drop in drops if drop.count]
+    return FieldAudit(field.name, field.type, field.column, summary.kept, summary.blank, drops, violations)
+
+
+def _shapes(drop: Drop, most: int = 3) -> str:
+    return ", ".join(f"{shape} ({count:,})" for shape, count in list(drop.shapes.items())[:most])
+
+
+def _share(count: int, rows: int) -> float:
+    return count / rows if rows else 0.0
+
+
+def _percent(count: int, rows: int) -> str:
+    """Rounded down, so that 100% means all, and a share that fails a gate never looks as if it met it."""
+    return f"{count * 1000 // max(rows, 1) / 10:.1f}%"
