@@ -16,6 +16,7 @@ from samewise.standardization.document import Node
 from samewise.wording import counted
 
 _ROW_BYTES = 8 << 20
+_IN_NO_PATH = re.compile("[\0\ud800-\udbff]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -32,7 +33,7 @@ def load_csv_file(
     Raises:
         DataError: The file cannot be read, or a row is too long, badly quoted or of the wrong width.
     """
-    if not isinstance(file, str | os.PathLike) or "\0" in os.fspath(file):
+    if not isinstance(file, str | os.PathLike) or _IN_NO_PATH.search(os.fspath(file)):
         raise ConfigError("file must be a path")
     ceiling = _ROW_BYTES if byte_ceiling is None else Node(byte_ceiling, "byte_ceiling").positive_integer()
     given = ReadOptions(delimiter="," if delimiter is None else Node(delimiter, "delimiter").text())

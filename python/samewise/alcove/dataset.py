@@ -84,7 +84,7 @@ def build_standardized_dataset(
     """
     records = _checked_rows(rows)
     if metadata is None:
-        metadata = infer_metadata(dict.fromkeys(name for record in records for name in record))
+        metadata = infer_metadata(list(dict.fromkeys(name for record in records for name in record)))
     config = config_for(terms, metadata, standardization)
     columns = {
         name: text_column([record.get(name) for record in records], f"column {name!r}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from samewise.alcove.arguments import Document, Documents, binding_for, checked_cells, config_for, text_column
+from samewise.alcove.arguments import Document, Documents, binding_for, config_for, text_column
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.terms import Verdict, default_terms, verdicts
 from samewise.io.frames import to_frame
@@ -98,10 +98,11 @@ def named_columns(config: Config) -> list[str]:
 
 
 def _names(column_names: Iterable[str]) -> list[str]:
-    names = checked_cells(column_names, "column names")
-    if None in names:
-        raise DataError(f"column {names.index(None) + 1} has no name")
-    return list(map(str, names))
+    names: list[str] = text_column(column_names, "column names").to_pylist()
+    for at, name in enumerate(names):
+        if name is None:
+            raise DataError(f"column {at + 1} has no name")
+    return names
 
 
 def _layout(date_input_format: str | None) -> str | None:

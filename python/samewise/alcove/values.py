@@ -54,4 +54,5 @@ def check_value_constraints(field: Document, value: str) -> list[str]:
     """
     if not isinstance(value, str):
         raise DataError(f"a cleaned value must be text, not {type(value).__name__}")
-    return violations(config_for({"linkage_fields": [field]}).terms["linkage_fields"][0], value)
+    (checked,) = config_for({"linkage_fields": [field]}).terms["linkage_fields"]
+    return violations(checked, text_column([value], "value")[0].as_py())

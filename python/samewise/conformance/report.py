@@ -106,7 +106,9 @@ class Report:
         """The smallest few. One fault fails many cases, which often shrink to the same request."""
         distinct: dict[str, str] = {}
         failures = [outcome for outcome in self.outcomes if outcome.found]
-        for it in sorted(failures, key=_clearest_first):
+        explained = {_kind(it) for it in failures if it.shrunk}
+        telling = [it for it in failures if it.shrunk or _kind(it) not in explained]
+        for it in sorted(telling, key=_clearest_first):
             shown = it.shrunk or it.found
             assert shown
             title = f"{it.case.group}, {it.case.name}: {it.case.function}{', shrunk' if it.shrunk else ''}"
@@ -116,7 +118,7 @@ class Report:
                 break
         yield from distinct.values()
         if len(failures) > len(distinct):
-            yield f"These are {len(distinct)} of {counted(len(failures), 'failure')}. --junit FILE has each in full."
+            yield f"Shown: {len(distinct)} of {counted(len(failures), 'failure')}. --junit FILE has each in full."
 
 
 def described(reply: Reply) -> str:
@@ -125,6 +127,11 @@ def described(reply: Reply) -> str:
     if reply.error == BROKE_DOWN:
         return reply.message
     return f"the error {reply.error}" + (f": {reply.message}" if reply.message else "")
+
+
+def _kind(failure: Outcome) -> tuple[str, str | None]:
+    """A shrunk failure speaks for the others of its kind."""
+    return failure.case.group, failure.found.got.error if failure.found else None
 
 
 def _clearest_first(failure: Outcome) -> tuple[bool, int]:
