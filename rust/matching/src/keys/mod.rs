@@ -1,0 +1,1 @@
+//! Keys: the values by which records that may match are brought together.

@@ -1,0 +1,93 @@
+//! Turning a record as it was typed into the forms that are compared. No value is an error.
+
+mod address;
+mod company;
+mod contact;
+pub mod fold;
+mod person;
+pub mod sound;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::attribute::{Party, Raw};
+use crate::lexicon::Lexicon;
+use crate::record::{RecordWriter, Records};
+
+named_enum! {
+    /// The scripts whose names are read with their own tables. Latin always is.
+    Language {
+        Arabic = "arabic", Chinese = "chinese", Greek = "greek", Japanese = "japanese", Korean = "korean",
+        Russian = "russian",
+    }
+}
+
+named_enum! {
+    CustomType { Text = "text", Identifier = "identifier" }
+}
+
+/// The part of a profile that says how values are read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reading {
+    pub languages: Vec<Language>,
+    /// Groups of personal names that stand for each other, in any script. The first of each is the standard form.
+    pub variants: Vec<Vec<String>>,
+    /// Company names, in any script, and the name that each is read as.
+    pub translations: BTreeMap<String, String>,
+    pub custom_types: [CustomType; 6],
+    /// How a date that fits both orders is read. With dots it is always day-first.
+    pub day_first: bool,
+    pub latest_birth_year: u16,
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Reading {
+            languages: Language::ALL.to_vec(),
+            variants: Vec::new(),
+            translations: BTreeMap::new(),
+            custom_types: [CustomType::Text; 6],
+            day_first: false,
+            latest_birth_year: 2030,
+        }
+    }
+}
+
+/// One thread's means of preparing records.
+pub struct Preparer<'a> {
+    party: Party,
+    person: person::People<'a>,
+    company: company::Companies<'a>,
+    address: address::Addresses,
+    contact: contact::Contacts<'a>,
+    writer: RecordWriter,
+}
+
+impl<'a> Preparer<'a> {
+    pub fn new(party: Party, reading: &'a Reading, lexicon: &'a Lexicon) -> Self {
+        Preparer {
+            party,
+            person: person::People::new(reading, lexicon),
+            company: company::Companies::new(reading),
+            address: address::Addresses::default(),
+            contact: contact::Contacts::new(reading),
+            writer: RecordWriter::default(),
+        }
+    }
+
+    pub fn prepare(&mut self, raw: &Raw, out: &mut Records) {
+        if self.party == Party::Individual {
+            self.person.prepare(raw, &mut self.writer);
+        }
+        if self.party != Party::Address {
+            self.company.prepare(self.party, raw, &mut self.writer);
+        }
+        self.address.prepare(raw, &mut self.writer);
+        if self.party != Party::Address {
+            self.contact.prepare(raw, &mut self.writer);
+        }
+        out.push(&mut self.writer);
+    }
+}
