@@ -1,0 +1,1 @@
+"""Derives the tables in rust/matching/data/ from the sources that NOTICE credits."""
