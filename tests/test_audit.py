@@ -180,12 +180,12 @@ def test_no_report_holds_a_value():
 def test_the_command_writes_text_or_json():
     report = audit("clients.csv")
     assert run("clients.csv").stdout == f"{report}\n"
-    assert str(report).endswith("3 of 5 records (60.0%) can build a linkage key.")
+    assert str(report).endswith("2 of 5 records (40.0%) can build a linkage key.")
     assert re.search(r"^LN \+ FN \+ DOB +2 +40\.0%$", str(report), re.MULTILINE)
     assert run("clients.csv", "-o", "audit.json").stdout == ""
     written = json.loads(Path("audit.json").read_text())
     assert written == json.loads(run("clients.csv", "--json").stdout) == report.to_dict()
-    assert (written["samewise_audit"], written["rows"], written["linkable_share"]) == (1, 5, 0.6)
+    assert (written["samewise_audit"], written["rows"], written["linkable_share"]) == (1, 5, 0.4)
     assert "never overwritten" in run("clients.csv", "-o", "clients.csv", status=2).stderr
 
 
@@ -193,12 +193,12 @@ def test_the_command_writes_text_or_json():
     ("share", "status"),
     [
         ("0", 0),
-        ("0.6", 0),
-        ("60%", 0),
-        ("0.601", 1),
-        ("60.1%", 1),
+        ("0.4", 0),
+        ("40%", 0),
+        ("0.401", 1),
+        ("40.1%", 1),
         ("1", 1),
-        ("60", 2),
+        ("40", 2),
         ("-1%", 2),
         ("nan", 2),
         ("", 2),
@@ -207,7 +207,7 @@ def test_the_command_writes_text_or_json():
 def test_the_gate_is_on_the_share_of_records_that_can_build_any_key(share, status):
     done = run("clients.csv", "--fail-under", share, "-o", "audit.txt", status=status)
     assert Path("audit.txt").exists() == (status != 2)
-    assert ("3 of 5 records (60.0%)" in done.stderr) == (status == 1)
+    assert ("2 of 5 records (40.0%)" in done.stderr) == (status == 1)
 
 
 @pytest.mark.parametrize("content", ["fname,phone\n", "city\nErie\n"], ids=["no rows", "no keys"])

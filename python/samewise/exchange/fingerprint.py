@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from samewise.errors import ConfigError, DataError
@@ -14,7 +14,7 @@ from samewise.standardization import document
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.defaults import FIELD_TYPES, Step
 from samewise.standardization.document import Node
-from samewise.standardization.fields import Field, first_column
+from samewise.standardization.fields import Field, first_column, with_note
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import pipeline_of_field
 from samewise.wording import text_table
@@ -123,15 +123,19 @@ def read_partner(source: Fingerprint | ConfigSource) -> Fingerprint:
     return fingerprint_of_config(source)
 
 
-def handoff_note(plan: Plan, source: Field | None, read_back: list[Step]) -> str:
-    """Describe a column of a handoff, so that its config has the code of the `source` field that filled it.
+def with_source_codes(handed: Config, plan: Plan, sources: Mapping[str, Field]) -> Config:
+    """Note in a handoff's config the code of each field of `plan` that filled it, by its name in the handoff.
 
-    Its own steps only read the cells back, and would agree with those of any other handoff.
+    The config's own steps only read the cells back, and would agree with those of any other handoff.
     """
-    if source is None:
-        return f"[cleaned: {_NO_FIELD}; read back: {_digest(None)}]"
-    code = _field_code(plan._config, source.name, form_of(source.type, source.steps), plan.unsettled_dates)
-    return f"[cleaned: {code}; read back: {code_of(source.type, form_of(source.type, read_back))}]"
+    notes = {}
+    for entry in handed.standardization or []:
+        kind, cleaned = handed.field_types[entry["output"]], _NO_FIELD
+        if source := sources.get(entry["output"]):
+            cleaned = _field_code(plan._config, source.name, form_of(kind, source.steps), plan.unsettled_dates)
+        notes[entry["input"]] = f"cleaned: {cleaned}; read back: {code_of(kind, form_of(kind, entry['steps']))}"
+    metadata = [with_note(it, notes[it["name"]]) if it["name"] in notes else it for it in handed.metadata or []]
+    return replace(handed, metadata=metadata)
 
 
 def code_of(field_type: str, form: Form) -> str:
