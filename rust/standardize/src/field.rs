@@ -8,6 +8,7 @@ use arrow_array::{Array, ArrayRef, ListArray, StringArray};
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field as ArrowField};
 use samewise_text::column::NotText;
+use samewise_text::short::Short;
 use samewise_text::texts::{FULL_BYTES, Texts};
 
 fn list_item() -> Arc<ArrowField> {
@@ -105,13 +106,28 @@ impl Field {
     /// The values of a row: none if it is null.
     #[inline]
     pub(crate) fn get(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.chunks[self.chunks.partition_point(|chunk| chunk.rows.end <= row)].get(row)
+        self.chunk_of(row).get(row)
+    }
+
+    #[inline]
+    pub(crate) fn chunk_of(&self, row: usize) -> &Chunk {
+        &self.chunks[self.chunks.partition_point(|chunk| chunk.rows.end <= row)]
     }
 }
 
 impl Chunk {
     pub fn is_ascii(&self) -> bool {
         self.values.value_data().is_ascii()
+    }
+
+    /// The value of a row that has one, if it is short. A list, and a few values at the end, count as long.
+    #[inline(always)]
+    pub fn short(&self, row: usize) -> Short {
+        if self.lists.is_some() {
+            return Short::NONE;
+        }
+        let (offsets, at) = (self.values.offsets(), row - self.rows.start);
+        Short::starting(&self.values.value_data()[offsets[at] as usize..], (offsets[at + 1] - offsets[at]) as usize)
     }
 
     /// As [`Field::get`], for one of this chunk's rows.

@@ -26,15 +26,6 @@ impl Short {
         }
     }
 
-    /// As [`Short::starting`], for text with nothing after it to read.
-    #[inline(always)]
-    pub fn of(text: &[u8]) -> Short {
-        let mut padded = [0; 16];
-        let Some(start) = padded.get_mut(..text.len()) else { return Short::NONE };
-        start.copy_from_slice(text);
-        Short::starting(&padded, text.len())
-    }
-
     #[inline(always)]
     pub fn bits(self) -> u128 {
         self.0

@@ -90,9 +90,18 @@ impl Texts {
 
     #[inline(always)]
     pub fn push_short(&mut self, text: Short) {
-        let (bytes, len) = text.padded();
-        self.spare(bytes.len()).copy_from_slice(&bytes);
-        self.commit(len);
+        self.push_joined_shorts(std::iter::once(text));
+    }
+
+    /// As [`Texts::push_joined`], with no branch on a part's length: each overwrites the padding of the last.
+    #[inline(always)]
+    pub fn push_joined_shorts(&mut self, parts: impl ExactSizeIterator<Item = Short>) {
+        let (room, mut end) = (self.spare(parts.len() * size_of::<Short>()), 0);
+        for (bytes, len) in parts.map(Short::padded) {
+            room[end..end + bytes.len()].copy_from_slice(&bytes);
+            end += len;
+        }
+        self.commit(end);
     }
 
     #[inline(always)]

@@ -107,7 +107,7 @@ impl<'k> Group<'k> {
                     None => 0,
                     Some(value) if values.len() > 0 || value.len() > fuzzy::MAX_UNITS => UNUSUAL,
                     Some(value) if !keys.reads(self.field, value) => 0,
-                    Some(value) if self.has_transform => self.recall(keys, value),
+                    Some(value) if self.has_transform => self.recall(keys, value, chunk.short(row)),
                     Some(_) => !UNUSUAL,
                 }
             }));
@@ -116,8 +116,7 @@ impl<'k> Group<'k> {
     }
 
     #[inline]
-    fn recall(&mut self, keys: &Keys, value: &str) -> Presence {
-        let short = Short::of(value.as_bytes());
+    fn recall(&mut self, keys: &Keys, value: &str, short: Short) -> Presence {
         self.remembered.get(&short.bits()).copied().unwrap_or_else(|| {
             let presence = self.transform(keys, value);
             if short != Short::NONE && self.remembered.len() < MAX_REMEMBERED {

@@ -3,6 +3,7 @@
 //! A transform is not a `Pipeline`. It normalizes nothing first, and it bounds the value between any two steps, so its
 //! steps cannot be fused.
 
+use samewise_text::short::Short;
 use samewise_text::texts::Texts;
 use samewise_text::unicode::utf16_len;
 
@@ -84,6 +85,17 @@ impl<'k> Candidates<'k> {
     #[inline]
     pub fn is_absent(&self) -> bool {
         self.values.is_empty() && self.fault.is_none()
+    }
+
+    /// The candidate, if it is the only one and is short and sound.
+    #[inline]
+    pub fn lone(&mut self) -> Short {
+        if self.values.len() != 1 || self.fault.is_some() {
+            return Short::NONE;
+        }
+        // A short is read with the bytes that follow it.
+        self.values.spare(size_of::<Short>());
+        self.values.last_as_short()
     }
 
     fn transform_one(&mut self, value: &str) -> Result<(), Fault> {

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
+use samewise_text::short::Short;
 use samewise_text::texts::Texts;
 use samewise_text::unicode::nfc;
 
 use super::element::Candidates;
 use super::{Fault, Key, Keys, MAX_BYTES, text};
-use crate::field::Field;
+use crate::field::{Chunk, Field};
 
 /// What a record gave for a key.
-#[derive(PartialEq)]
 pub enum Built {
     Strings(usize),
     /// Some element has no candidate.
@@ -24,8 +24,12 @@ pub struct Record<'k> {
     keys: &'k Keys,
     fields: &'k [Field],
     receiver: bool,
+    /// By field: the chunk that was last read, and what keys may read of the row.
+    read: Vec<(Option<&'k Chunk>, Vec<&'k str>)>,
     /// By element.
     candidates: Vec<Candidates<'k>>,
+    /// By element, its candidate if that is all that there is to know: most strings are made of these alone.
+    lone: Vec<Short>,
     /// Whether every candidate is ASCII, so that no string needs normalizing.
     is_ascii: bool,
     /// The candidate that each element of a key gives to the current combination.
@@ -39,22 +43,41 @@ impl<'k> Record<'k> {
     pub fn new(keys: &'k Keys, fields: &'k [Field], receiver: bool) -> Self {
         let candidates = keys.elements.iter().map(Candidates::new).collect();
         let (picks, joined, combinations, distinct) = Default::default();
-        Record { keys, fields, receiver, candidates, is_ascii: true, picks, joined, combinations, distinct }
+        let (read, lone) = (vec![(None, Vec::new()); fields.len()], vec![Short::NONE; keys.elements.len()]);
+        Record { keys, fields, receiver, read, candidates, lone, is_ascii: true, picks, joined, combinations, distinct }
     }
 
     pub fn load(&mut self, row: usize) {
+        let (keys, fields) = (self.keys, self.fields);
+        for (field, (last, values)) in self.read.iter_mut().enumerate() {
+            let chunk = last.filter(|last| last.rows.contains(&row)).unwrap_or_else(|| fields[field].chunk_of(row));
+            *last = Some(chunk);
+            values.clear();
+            values.extend(chunk.get(row).filter(|value| keys.reads(field, value)));
+        }
         self.is_ascii = true;
-        for (element, candidates) in self.keys.elements.iter().zip(&mut self.candidates) {
-            let values = self.fields[element.field].get(row);
-            candidates.transform(values.filter(|value| self.keys.reads(element.field, value)));
+        for ((element, candidates), lone) in keys.elements.iter().zip(&mut self.candidates).zip(&mut self.lone) {
+            candidates.transform(self.read[element.field].1.iter().copied());
             candidates.expand(self.receiver);
-            self.is_ascii &= candidates.values.is_ascii();
+            let is_ascii = candidates.values.is_ascii();
+            *lone = if is_ascii { candidates.lone() } else { Short::NONE };
+            self.is_ascii &= is_ascii;
         }
     }
 
     /// Appends the distinct strings of `key` to `out`.
-    #[inline]
+    #[inline(always)]
     pub fn build(&mut self, key: &Key, out: &mut Texts) -> Result<Built, Fault> {
+        let parts = key.elements.iter().map(|&element| self.lone[element]);
+        if key.swap.is_some() || parts.clone().any(|part| part == Short::NONE) {
+            return self.build_any(key, out);
+        }
+        out.push_joined_shorts(parts);
+        Ok(Built::Strings(1))
+    }
+
+    #[inline(never)]
+    fn build_any(&mut self, key: &Key, out: &mut Texts) -> Result<Built, Fault> {
         let (mut combinations, mut bytes, mut fault) = (1usize, 0, None);
         for candidates in key.elements.iter().map(|&element| &self.candidates[element]) {
             if candidates.is_absent() {
