@@ -22,6 +22,7 @@ lint: build .venv/has-lint
 
 bench: build .venv/has-test
 	$(BIN)/python benches/standardize.py
+	$(BIN)/python benches/exchange_keys.py
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet
