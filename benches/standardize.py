@@ -12,7 +12,7 @@ import sys
 import baseline
 import timing
 
-GROUPS = ("all", "types", "non-ascii", "screens", "command", "authored")
+GROUPS = ("all", "types", "non-ascii", "screens", "findings", "audit", "command", "authored")
 TYPES = (
     "ssn",
     "first_name",

@@ -10,7 +10,9 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
+from unittest.mock import patch
 
 import baseline
 import people
@@ -28,6 +30,8 @@ NON_ASCII_TARGET = 5
 SCREENS_TARGET = 5
 COMMAND_TARGET = 2.5
 AUTHORED_TARGET = 1 / 1.1  # the peer here is our own default pipeline
+FINDINGS_TARGET = 1 / 1.15
+AUDIT_TARGET = 1 / 2
 
 NAMES = ["first_name", "last_name"]
 MOSTLY_NON_ASCII = 0.9
@@ -77,6 +81,10 @@ class Bench:
             case "screens":
                 yield self.screens("PyArrow", self.table)
                 yield self.screens("Polars", self.frame)
+            case "findings":
+                yield self.findings()
+            case "audit":
+                yield self.audit()
             case "command":
                 yield self.command()
             case "authored":
@@ -98,6 +106,30 @@ class Bench:
     def screens(self, kind: str, data: pa.Table | pl.DataFrame) -> Result:
         ours = partial(sw.standardize, data, threads=self.threads)
         return self.against_peer(f"`standardize` with screens, {kind}", self.frame, ours, SCREENS_TARGET)
+
+    def findings(self) -> Result:
+        ours = partial(sw.standardize, self.table, threads=self.threads)
+
+        def without_findings() -> Any:
+            with (
+                patch("samewise.standardization.fields.watches_for", return_value=[]),
+                patch("samewise.standardization.plan.field_findings", return_value=[]),
+                patch("samewise.standardization.plan.untyped_findings", return_value=[]),
+            ):
+                return ours()
+
+        peers = {"Without them": without_findings}
+        work = "`standardize` with its findings"
+        return timing.race(work, peers, ours, target=FINDINGS_TARGET, repeats=self.repeats, agreement=agreement)
+
+    def audit(self) -> Result:
+        def same_counts(result: sw.Result, audit: Any) -> float:
+            return fmean(a.kept == b.kept for a, b in zip(result.summary.fields, audit.fields, strict=True))
+
+        plan = partial(sw.plan, self.table, threads=self.threads)
+        peers = {"Our `standardize`": lambda: plan().run(self.table)}
+        ours = lambda: plan().audit(self.table)  # noqa: E731
+        return timing.race("`audit`", peers, ours, target=AUDIT_TARGET, repeats=self.repeats, agreement=same_counts)
 
     def command(self) -> Result:
         script = shutil.which("samewise", path=Path(sys.executable).parent)

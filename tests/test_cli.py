@@ -52,7 +52,7 @@ def test_a_file_is_cleaned_as_the_library_cleans_it_and_summarized():
     lines = [re.split(" {2,}", line) for line in done.stderr.splitlines()]
     assert lines[0] == ["column", "type", "kept", "blank", "dropped by a step", "by a screen", "chief reason"]
     assert ["Phone", "phone_number", "53", "0", "2", "7", "held by more than 5 people"] in lines
-    assert lines[-2:] == [["62 rows."], ["Left as they were: 'Client ID', 'Program'."]]
+    assert "62 rows.\nLeft as they were: 'Client ID', 'Program'.\n" in done.stderr
 
 
 def test_every_csv_cell_is_text():

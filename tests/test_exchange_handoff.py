@@ -30,7 +30,7 @@ def handed(data, authored=None, **arguments):
 
 
 def described(result):
-    return [tuple(column.values()) for column in result.config["metadata"]]
+    return [tuple(column.values())[:4] for column in result.config["metadata"]]
 
 
 def test_only_the_identifier_and_the_linkage_fields_are_handed_off():
@@ -153,3 +153,7 @@ def test_plain_standardize_names_what_a_quick_exchange_would_send():
     assert "quick exchange would send 'Given', 'Notes' to your partner; --handoff" in done.stderr
     Path("in.csv").write_text("id,ssn\n1,583629047\n")
     assert "quick exchange" not in command("standardize", "in.csv", "-o", "out.csv").stderr
+
+
+def test_a_saved_plan_hands_off_the_terms_of_the_run_that_made_it():
+    assert handed(PEOPLE, sw.plan(PEOPLE).to_yaml()).config["linkage_terms"] == handed(PEOPLE).config["linkage_terms"]

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samewise.cli import main
 from samewise.exchange.fingerprint import fingerprint_of_config, read_partner
+from samewise.exchange.handoff import handoff
 
 PEOPLE = str(Path(__file__).parents[1] / "examples" / "people.csv")
 # Partners hold these. A change to one is a change of protocol.
@@ -314,3 +315,18 @@ def test_a_file_gives_the_step_away_only_if_its_pipeline_is_the_default():
         "state": "yours has step 9, to_lower_case, where the partner's has no further step"
     }
     assert "compare the two configs" in usual.compare(edited.to_json()).differences["state"]
+
+
+def test_a_handoff_has_the_codes_of_the_plan_that_made_it_until_its_steps_are_edited():
+    rows = [{"fname": "Ann", "lname": "Lee Kim", "dob": "27.3.1958"}]
+    splitting = sw.plan(rows).to_yaml().replace('"remove_affixes"}', '"split_on", params: {delimiter: " "}}')
+    usual, other = sw.plan(rows), sw.plan(rows, splitting)
+    for plan in (usual, other):
+        handed = handoff(plan, rows)
+        assert read_partner(handed.to_yaml()) == plan.fingerprint()
+        edited = deepcopy(handed.config)
+        edited["standardization"][0]["steps"].append(LOWER)
+        assert read_partner(edited) != plan.fingerprint()
+    assert usual.fingerprint() != other.fingerprint()
+    ambiguous = [{**rows[0], "dob": "03/07/1984"}]
+    assert read_partner(handoff(sw.plan(ambiguous), ambiguous).config).code is None

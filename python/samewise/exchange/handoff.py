@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from samewise.errors import ConfigError, DataError
+from samewise.exchange.fingerprint import with_source_codes
 from samewise.exchange.terms import Terms, check_satisfiable, field_types, keys_of, restricted, terms_of
 from samewise.io import ReadOptions, check_destination, check_output, write_table
 from samewise.io.destination import is_stream, open_destination
@@ -124,7 +125,7 @@ def handoff(
         notes=_notes(config, [name for name in frame.names if name not in read], frame.names),
         findings=findings,
     )
-    return Handoff(frame.assemble(layout), summary, config)
+    return Handoff(frame.assemble(layout), summary, with_source_codes(config, plan, bound))
 
 
 def quick_exchange_notes(names: Sequence[str]) -> list[str]:

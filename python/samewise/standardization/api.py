@@ -11,9 +11,10 @@ from samewise.io.headers import describe_columns
 from samewise.io.options import ReadOptions
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.document import Node
+from samewise.standardization.fields import Binding
 from samewise.standardization.pipeline import checked_threads
 from samewise.standardization.plan import Plan
-from samewise.standardization.planning import Choices, complete_config
+from samewise.standardization.planning import Choices, complete_config, terms_by_header
 from samewise.wording import suggestion
 
 
@@ -88,7 +89,9 @@ def plan_and_load(
     frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None))
     frame = frame.loaded() if load else frame
     complete = complete_config(frame, config, choices)
-    planned = Plan(complete, screens=choices.screens, threads=threads, authored=config is not None, strict=strict)
+    # A plan that was saved from a run with no config exchanges as that run did.
+    authored = config is not None and config.terms != terms_by_header(Binding(complete).fields, frame.names)
+    planned = Plan(complete, screens=choices.screens, threads=threads, authored=authored, strict=strict)
     if not planned.fields:
         raise DataError(f"no linkage field of the config is bound to a column; {describe_columns(frame.names)}")
     planned._check(frame)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame
@@ -134,12 +135,16 @@ def _from_headers(frame: Frame, choices: Choices) -> Config:
             f"no column has a name that says what it holds; {describe_columns(frame.names)}. "
             'Say which is which, as in --type "Given Name=first_name" (in Python, types={"Given Name": "first_name"})'
         )
-    field_of_type = {field.type: field.name for field, _ in reversed(fields)}
+    return _with_fields(Config(terms_by_header([field for field, _ in fields], frame.names), metadata), fields)
+
+
+def terms_by_header(fields: list[Field], headers: list[str]) -> dict[str, Any]:
+    """Return the built-in terms, for fields that are named after their columns."""
+    field_of_type = {field.type: field.name for field in reversed(fields)}
     # A condition may name a date field that no column feeds.
-    undated = unused_name("date_of_birth", set(frame.names), "_absent")
+    undated = unused_name("date_of_birth", set(headers), "_absent")
     keys = builtin_terms.builtin_keys(field_of_type, undated)
-    terms = builtin_terms.terms_for({field.name: field.type for field, _ in fields}, keys)
-    return _with_fields(Config(terms, metadata), fields)
+    return builtin_terms.terms_for({field.name: field.type for field in fields}, keys)
 
 
 def _with_metadata(frame: Frame, config: Config, choices: Choices) -> Config:
