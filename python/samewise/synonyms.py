@@ -1,6 +1,9 @@
 """Everyday names for columns. They map columns for matching, and point out columns that cleaning has not typed."""
 
 import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
 
 ATTRIBUTE_OF_TYPE = {
     "first_name": "firstname",
@@ -18,40 +21,131 @@ ATTRIBUTE_OF_TYPE = {
     "county": "subadminarea",
 }
 
-# Without case, spaces or punctuation.
-_SYNONYMS = {
+# Synonyms are written as `folded` leaves them. An attribute's own name is always one.
+_PERSON = {
+    "title": "salutation prefix nameprefix honorific anrede civilite",
     "firstname": "first fname given givenname givennames forename forenames christianname namefirst firstnames "
-    "vorname prenom prénom nombre voornaam",
-    "lastname": "last lname surname familyname namelast nachname familienname apellido apellidos cognome sobrenome "
-    "achternaam",
-    "dob": "dateofbirth birthdate birthday born birthdt bdate datebirth geburtsdatum datedenaissance fechadenacimiento",
-    "nationalidnumber": "ssn socialsecurity socialsecuritynumber socialsecurityno socsec socsecid",
-    "phone": "phonenumber telephone telephonenumber tel mobile cell cellphone contactnumber telefon telefono",
-    "email": "emailaddress mail emailaddr emailid",
-    "streetnumber": "housenumber houseno streetno buildingnumber hausnummer",
-    "streetname": "",
-    "unit": "apt apartment suite flat unitnumber",
-    "city": "town cityname towncity citytown locality suburb municipality ort stadt ville ciudad",
-    "postalcode": "zip zipcode zip5 postcode postal zippostalcode zippostcode plz codepostal",
-    "adminarea": "state statecode statename stateprovince province",
-    "subadminarea": "county countyname",
+    "vorname prenom nombre nombres nome voornaam fornamn fornavn имя",
+    "middlename": "middle mname middlenames middleinitial mi namemiddle midname patronymic отчество",
+    "lastname": "last lname surname familyname namelast nachname familienname nom nomdefamille apellido apellidos "
+    "cognome sobrenome achternaam efternamn etternavn фамилия",
+    "fullname": "name displayname completename nomcomplet nombrecompleto nomecompleto фио 氏名 姓名",
+    "suffix": "namesuffix generation generationalsuffix",
+    "gender": "sex gendercode sexcode geschlecht sexe sexo sesso",
+    "dob": "dateofbirth birthdate birthday born birthdt bdate datebirth geburtsdatum datedenaissance datenaissance "
+    "fechadenacimiento fechanacimiento datadenascimento datadinascita geboortedatum датарождения",
+    "dobyear": "birthyear yearofbirth yob",
+    "dobmonth": "birthmonth monthofbirth",
+    "dobday": "dayofbirth birthdayofmonth",
+    "accountname": "account company companyname employer employername organization organisation organizationname "
+    "organisationname businessname parentcustomeridname firma empresa",
+    "email": "emailaddress mail emailaddr emailid courriel correo correoelectronico",
+    "nationalidnumber": "ssn socialsecurity socialsecuritynumber socialsecurityno socsec socsecid nationalid "
+    "nationalidno nationalinsurancenumber nino ninumber dni cpf curp bsn personnummer codicefiscale",
 }
-_ATTRIBUTE_OF_NAME = {name: attribute for attribute, names in _SYNONYMS.items() for name in [attribute, *names.split()]}
+_COMPANY = {
+    "name": "company account business organization organisation firm entity vendor supplier employer fullname "
+    "firma firmenname raisonsociale razonsocial razaosocial ragionesociale empresa",
+    "subname": "branch branchname division accountsite",
+    "website": "web url websiteurl weburl webaddress webpage homepage domain domainname",
+    "vatnumber": "vat vatno vatid vatregistrationnumber ustid ustidnr partitaiva",
+}
+_PERSON_OR_COMPANY = {
+    "phone": "phonenumber phonenumbers phoneno phonenum telephone telephonenumber telephoneno tel telno mobile "
+    "mobilenumber mobileno cell cellnumber cellular contactnumber contactno landline telefon telefono telefone телефон",
+    "taxnumber": "taxid taxno taxidnumber taxpayerid tin ein fein abn cnpj steuernummer",
+}
+_ADDRESS = {
+    "address1": "address addr addr1 addressline addressline1 addrline1 line1 street street1 streetaddress "
+    "streetaddress1 streetline1 strasse adresse direccion endereco indirizzo адрес",
+    "address2": "addr2 addressline2 addrline2 line2 street2 streetaddress2 streetline2",
+    "address3": "addr3 addressline3 addrline3 line3 street3 streetaddress3 streetline3",
+    "address4": "addr4 addressline4 line4 street4",
+    "fulladdress": "completeaddress formattedaddress addressfull composite",
+    "streetnumber": "housenumber houseno housenum streetno streetnum buildingnumber hausnummer huisnummer",
+    "streetname": "roadname thoroughfare",
+    "unit": "apt apartment suite flat unitnumber unitno aptnumber aptno apartmentnumber flatnumber aptsuite",
+    "pobox": "poboxnumber postofficebox postfach",
+    "dependentlocality": "neighborhood neighbourhood bairro",
+    "city": "town cityname towncity citytown posttown locality suburb municipality ort stadt ville ciudad cidade "
+    "citta woonplaats город",
+    "subadminarea": "county countyname",
+    "adminarea": "state statecode statename stateprovince stateorprovince stateprovincecode provincestate "
+    "stateregion province provincia bundesland prefecture",
+    "postalcode": "zip zipcode zip5 postcode postal zippostalcode zippostcode zippostal postalzipcode plz "
+    "postleitzahl codepostal codigopostal cep",
+    "country": "countrycode countryname countryregion land pays pais страна",
+}
+_SYNONYMS = {
+    "individual": [_PERSON, _PERSON_OR_COMPANY, _ADDRESS],
+    "entity": [_COMPANY, _PERSON_OR_COMPANY, _ADDRESS],
+    "address": [_ADDRESS],
+}
 
-# Words that say whose value a column holds, or which of several, and not what it is.
-_QUALIFIERS = re.compile(
-    "^(?:client|customer|patient|member|person|contact|applicant|student|employee|legal|current|primary|secondary|"
-    "alternate|alt|other|home|work|business|office|personal|mobile|cell|main|mailingaddress|mailing|residential)"
+# Words that say whose value a column holds, and change nothing.
+_PEOPLE = "client customer patient member person contact applicant student employee donor voter legal"
+_COMPANIES = (
+    "client customer company account business organization organisation org firm entity vendor supplier "
+    "employer site facility store legal trading"
 )
+_OWNERS = {"individual": _PEOPLE, "entity": _COMPANIES, "address": f"{_PEOPLE} {_COMPANIES}"}
+
+# Words that say which of several values a column holds, the most telling first. "" is a header with none.
+MAIN_KINDS = [
+    *["", "primary", "main", "current", "mailing", "mail", "home", "residential", "residence", "permanent"],
+    *["physical", "registered", "address1", "billing", "personal", "work", "business", "office", "mobile", "cell"],
+    *["direct", "day", "daytime", "evening"],
+]
+OTHER_KINDS = ["shipping", "delivery", "address2", "secondary", "alternate", "alt", "other", "previous", "former"]
 
 
-def attribute_of_header(header: str) -> str | None:
-    """Return the attribute that a header names in everyday words, such as `lastname` for `Client Surname`."""
-    name = "".join(filter(str.isalnum, header.casefold()))
-    while name:
-        if attribute := _ATTRIBUTE_OF_NAME.get(name) or _ATTRIBUTE_OF_NAME.get(name.rstrip("0123456789")):
-            return attribute
-        name, removed = _QUALIFIERS.subn("", name)
-        if not removed:
-            break
+class Header(NamedTuple):
+    """What a header says: `Mailing Street` is the attribute `address1`, of the kind `mailing`."""
+
+    attribute: str
+    kind: str = ""
+
+
+def folded(header: str) -> str:
+    """Return `header` without case, accents, spaces or punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header.casefold())))
+
+
+@cache
+def _attribute_of_name(party: str) -> dict[str, str]:
+    synonyms = [row for table in _SYNONYMS[party] for row in table.items()]
+    return {name: attribute for attribute, names in synonyms for name in [attribute, *names.split()]}
+
+
+def read_header(header: str, party: str = "individual") -> Header | None:
+    """Return what a header names in everyday words, if it is anything that `party` has.
+
+    >>> read_header("Client Surname"), read_header("Phone (Work)"), read_header("Assistant Phone")
+    (Header(attribute='lastname', kind=''), Header(attribute='phone', kind='work'), None)
+    """
+    return _read(folded(header), party, 3)
+
+
+def _read(name: str, party: str, most_words: int) -> Header | None:
+    known = _attribute_of_name(party)
+    if attribute := known.get(name) or known.get(name.rstrip("0123456789")):
+        return Header(attribute)
+    kinds = [*MAIN_KINDS[1:], *OTHER_KINDS]
+    for word in [*_OWNERS[party].split(), *kinds, "address"] if most_words else []:
+        for rest in (name.removeprefix(word), name.removesuffix(word) if word in kinds else name):
+            found = None if rest == name else _read(rest, party, most_words - 1)
+            if found and (word != "address" or found.attribute in _ADDRESS):
+                return Header(found.attribute, word if word in kinds and found.kind not in OTHER_KINDS else found.kind)
     return None
+
+
+def attribute_of_header(header: str, party: str = "individual") -> str | None:
+    found = read_header(header, party)
+    return found.attribute if found else None
+
+
+def is_identifier(header: str) -> bool:
+    """Tell whether a header names a record's id, as `id`, `Contact ID`, `recordId` and `Customer No.` do."""
+    owners = "|".join([*_OWNERS["address"].split(), "record", "rec", "row", "lead", "unique"])
+    by_last_word = re.search(r"(?i:(?<![^\W_])(id|identifier|guid|uuid))\W*$|[a-z](Id|ID)$|^(?i:id)[\W_]", header)
+    return bool(by_last_word or re.fullmatch(f"({owners})(id|no|num|number|key|ref)", folded(header)))

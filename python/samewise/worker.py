@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, NoReturn
 from samewise import _core, alcove
 from samewise.alcove.arguments import Document, Documents, checked_cells
 from samewise.alcove.values import run_pipeline_on_each
+from samewise.document import Node, plain_copy
 from samewise.errors import ConfigError, DataError
-from samewise.standardization.document import Node, plain_copy
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 64 << 20

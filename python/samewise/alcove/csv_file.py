@@ -6,13 +6,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from samewise.document import Node
 from samewise.errors import ConfigError
 from samewise.io.blocks import check_quotes
 from samewise.io.delimiter import detect_delimiter
 from samewise.io.options import ReadOptions
 from samewise.io.origin import Origin
 from samewise.io.records import Syntax
-from samewise.standardization.document import Node
 from samewise.wording import counted
 
 _ROW_BYTES = 8 << 20

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from samewise.alcove.arguments import Document, Documents, binding_for, config_for, text_column
+from samewise.document import Node
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.terms import Verdict, default_terms, verdicts
 from samewise.io.frames import to_frame
@@ -15,7 +16,6 @@ from samewise.standardization.builtin_terms import all_terms
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.config import Config
 from samewise.standardization.defaults import FIELD_TYPES, Step, default_steps
-from samewise.standardization.document import Node
 from samewise.standardization.planning import Choices, complete_config
 
 _ANY_TERMS = {"linkage_fields": [{"name": "ssn", "type": "ssn"}]}

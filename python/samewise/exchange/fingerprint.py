@@ -7,13 +7,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from samewise import document
+from samewise.document import Node
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.canonical import Form, form_of
 from samewise.exchange.terms import Terms, fields_read
-from samewise.standardization import document
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.defaults import FIELD_TYPES, Step
-from samewise.standardization.document import Node
 from samewise.standardization.fields import Field, first_column, with_note
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import pipeline_of_field

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from samewise import document
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.fingerprint import with_source_codes
 from samewise.exchange.terms import Terms, check_satisfiable, field_types, keys_of, restricted, terms_of
@@ -17,7 +18,6 @@ from samewise.io.formats import Format, StrPath, format_of, is_gzip
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns, look_like_data, suggest_column, tidy_header
 from samewise.io.source import Progress
-from samewise.standardization import document
 from samewise.standardization.column_names import ColumnMetadata, typed_metadata
 from samewise.standardization.config import Config
 from samewise.standardization.fields import Field

@@ -10,11 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from samewise import _core
+from samewise.document import Node, checked_threads
 from samewise.errors import DataError, FindingWarning
 from samewise.exchange.terms import Terms, field_types, fields_read, keys_of
-from samewise.standardization.document import Node
 from samewise.standardization.findings import Finding
-from samewise.standardization.pipeline import checked_threads
 from samewise.standardization.terms import check_terms
 from samewise.standardization.transforms import MAX_KEY_WIDTH, SPLIT_WIDTH, key_width
 from samewise.wording import counted

@@ -5,14 +5,13 @@ from typing import Any, TypedDict, Unpack
 
 import pyarrow as pa
 
+from samewise.document import Node, checked_threads
 from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.io.options import ReadOptions
 from samewise.standardization.config import Config, ConfigSource, load_config
-from samewise.standardization.document import Node
 from samewise.standardization.fields import Binding
-from samewise.standardization.pipeline import checked_threads
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import Choices, complete_config, terms_by_header
 from samewise.wording import suggestion

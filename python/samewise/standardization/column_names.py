@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, NotRequired, TypedDict
 
+from samewise.document import Node
 from samewise.errors import DataError
-from samewise.standardization.document import Node
 
 
 class ColumnMetadata(TypedDict):

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from samewise import document
+from samewise.document import Node
 from samewise.errors import ConfigError
 from samewise.io.options import ReadOptions
-from samewise.standardization import document
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.defaults import FIELD_TYPES
-from samewise.standardization.document import Node
 from samewise.standardization.terms import check_terms, compile_steps
 from samewise.wording import suggestion
 

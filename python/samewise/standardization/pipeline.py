@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import pyarrow as pa
 
 from samewise import _core
+from samewise.document import Node, checked_threads, plain_copy
 from samewise.errors import ConfigError
 from samewise.io.columns import like, to_column
 from samewise.io.text import as_text
 from samewise.standardization.defaults import FIELD_TYPES, Step, default_steps, step
-from samewise.standardization.document import Node, plain_copy
 from samewise.standardization.tally import Tally
 
 Value = str | list[str] | None
@@ -143,7 +143,3 @@ def holds_dates(kind: pa.DataType) -> bool:
 
 def semantic_type(name: str, allowed: Sequence[str]) -> str:
     return Node(str(name)).choice(allowed, "type")
-
-
-def checked_threads(threads: int | None) -> int | None:
-    return None if threads is None else Node(threads, "threads").positive_integer()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from samewise import document
 from samewise.errors import ConfigError, DataError, FindingWarning
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import look_like_data
 from samewise.io.options import ReadOptions
 from samewise.io.source import Progress
-from samewise.standardization import document
 from samewise.standardization.checks import field_findings
 from samewise.standardization.cleaning import Cleaned, clean_fields
 from samewise.standardization.config import PLAN_HEADING, Config

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
+from samewise.document import Node
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame
 from samewise.io.headers import describe_columns, suggest_column
@@ -15,7 +16,6 @@ from samewise.standardization.column_names import ColumnMetadata, lookup_key, ty
 from samewise.standardization.config import COLUMN_TYPES, Config
 from samewise.standardization.date_layout import DateLayout, choose_layout
 from samewise.standardization.date_vote import SCANNED_VALUES
-from samewise.standardization.document import Node
 from samewise.standardization.fields import (
     GIVEN_CENTURY,
     UNSETTLED_ORDER,

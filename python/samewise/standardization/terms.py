@@ -6,9 +6,9 @@ What only an exchange needs (`date`, `algorithm`, `output`, the keys) may be lef
 import re
 from typing import Any
 
+from samewise.document import Node
 from samewise.errors import ConfigError
 from samewise.standardization.defaults import FIELD_TYPES
-from samewise.standardization.document import Node
 from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.transforms import FUZZY_KINDS, MAX_KEY_WIDTH, MAX_TOTAL_WIDTH, check_bounds, key_width
 

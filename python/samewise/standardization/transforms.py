@@ -6,8 +6,8 @@ from math import prod
 from typing import Any
 
 from samewise import _core
+from samewise.document import Node
 from samewise.standardization.defaults import DEFAULT_DATE_FORMAT, Step
-from samewise.standardization.document import Node
 
 SPLIT_WIDTH = 20
 MAX_KEY_WIDTH = 1024

@@ -211,3 +211,7 @@ class Node:
         if self.value in taken:
             self.refuse(f"{self.value!r} is used twice; each must be different")
         return str(self.value)
+
+
+def checked_threads(threads: int | None) -> int | None:
+    return None if threads is None else Node(threads, "threads").positive_integer()
