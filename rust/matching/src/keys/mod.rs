@@ -1,1 +1,24 @@
-//! Keys: the values by which records that may match are brought together.
+//! Keys, which decide the pairs that are compared: two records meet when they share one.
+//!
+//! A *part* is a value read from a record, a *type* is a list of parts, a *method* is a type with a length for each
+//! part, and a *profile* is a list of methods with priorities.
+
+mod analysis;
+mod catalog;
+mod choice;
+mod method;
+mod noise;
+mod parts;
+mod profile;
+mod sample;
+mod values;
+
+pub use analysis::{Analysis, MethodReport, TopValue, analyze};
+pub use choice::choose;
+pub use method::{KeyMethod, for_each_hash};
+pub use profile::{KeyProfile, KeySettings};
+pub use values::KeyScratch;
+
+/// A block of more records than this is not compared in full: each record meets only [`WINDOW`] that follow it.
+pub const MAX_BLOCK: usize = 100;
+pub const WINDOW: usize = 20;

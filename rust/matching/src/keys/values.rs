@@ -1,0 +1,346 @@
+//! Reading the values of parts from a record, and cutting them to length.
+
+use super::parts::{Cut, PARTS, Segment, Source, Text};
+use crate::prepare::sound::push_sound;
+use crate::record::{Form, Record};
+
+/// These bound the keys of one record, whatever its cells hold.
+const MAX_VALUES: usize = 32;
+const MAX_WORDS: usize = 8;
+/// The characters that stand in for a metaphone code where a custom string has none.
+const SOUNDLESS_LENGTH: usize = 8;
+const ACRONYM_LENGTHS: std::ops::RangeInclusive<usize> = 2..=6;
+/// A shorter word of a family name is a particle, such as `DE`.
+const MIN_FAMILY_WORD: usize = 3;
+
+/// A run of [`Values::text`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    span: Span,
+    is_ascii: bool,
+    /// Only values of different sides make a pair.
+    side: u8,
+}
+
+/// What a segment puts in one key. The second span is empty unless it is a pair.
+pub(super) type Piece = [Span; 2];
+
+/// One thread's buffers for making keys. They are reused, so a record costs no allocation.
+#[derive(Default)]
+pub struct KeyScratch {
+    pub(super) values: Values,
+    pub(super) pieces: Vec<Piece>,
+    pub(super) key: Vec<u8>,
+}
+
+/// The uncut values of the parts that have been read from the current record.
+pub(super) struct Values {
+    text: Vec<u8>,
+    values: Vec<Value>,
+    /// A bit for each part whose entry in `ranges` is current.
+    known: u128,
+    ranges: [(u16, u16); PARTS.len()],
+    side: u8,
+    spoken: Vec<u8>,
+}
+
+const _: () = assert!(PARTS.len() <= u128::BITS as usize);
+
+impl Default for Values {
+    fn default() -> Self {
+        let ranges = [(0, 0); PARTS.len()];
+        Values { text: Vec::new(), values: Vec::new(), known: 0, ranges, side: 0, spoken: Vec::new() }
+    }
+}
+
+/// Each byte as it appears in a key, or 0 if it is left out.
+const KEPT: [u8; 256] = {
+    let mut kept = [0; 256];
+    let mut byte = u8::MAX;
+    while byte > 0 {
+        if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
+            kept[byte as usize] = byte.to_ascii_uppercase();
+        }
+        byte -= 1;
+    }
+    kept
+};
+
+fn alternatives(form: &[u8]) -> impl Iterator<Item = &[u8]> {
+    form.split(|&byte| byte == b'|').take(MAX_VALUES)
+}
+
+fn words(form: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    form.split(|&byte| byte == b' ').filter(|word| !word.is_empty())
+}
+
+impl Text {
+    #[inline]
+    fn runs(self, record: Record<'_>) -> impl Iterator<Item = &[u8]> + Clone {
+        use Form::*;
+        let (first, rest): (_, &[Form]) = match self {
+            Text::Of(form) => (record.get(form), &[]),
+            Text::Or(form, otherwise) => (record.get_or(form, otherwise), &[]),
+            Text::FullCompany if record.has(NameDistilled) => (record.get(NameDistilled), &[SubNameDistilled]),
+            Text::FullCompany => (record.get(Company), &[]),
+            Text::FullName => (record.get_or(GivenStandard, Given), &[Family]),
+            Text::FullAddress if record.has(Line1Distilled) => {
+                (record.get(Line1Distilled), &[Line2Distilled, Line3Distilled, City, SubAdminArea, AdminArea])
+            }
+            Text::FullAddress => (&[], &[]),
+        };
+        std::iter::once(first).chain(rest.iter().map(move |&form| record.get(form)))
+    }
+
+    fn words(self, record: Record<'_>) -> impl Iterator<Item = &[u8]> + Clone {
+        self.runs(record).flat_map(words).take(MAX_WORDS)
+    }
+}
+
+impl Values {
+    /// Must be called before each new record.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.text.clear();
+        self.values.clear();
+        self.known = 0;
+    }
+
+    #[inline]
+    pub fn bytes(&self, span: Span) -> &[u8] {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    /// Appends the distinct pieces of `segment`. There are none if the record lacks it.
+    #[inline]
+    pub fn push_pieces(&mut self, segment: Segment, record: Record, pieces: &mut Vec<Piece>) {
+        let (index, part) = (usize::from(segment.index), segment.part());
+        if self.known >> index & 1 == 0 {
+            let start = self.values.len();
+            self.read(part.source, record);
+            self.ranges[index] = (start as u16, self.values.len() as u16);
+            self.known |= 1 << index;
+        }
+        let values = &self.values[self.ranges[index].0.into()..self.ranges[index].1.into()];
+        let length = if segment.length == 0 { u16::MAX } else { segment.length }.into();
+        match (values, part.cut) {
+            ([], _) => {}
+            ([value], Cut::Left) => pieces.push([self.left(value, length), Span::default()]),
+            _ => self.cut(values, part.cut, length, pieces),
+        }
+    }
+
+    fn cut(&self, values: &[Value], cut: Cut, length: usize, pieces: &mut Vec<Piece>) {
+        let start = pieces.len();
+        let mut push = |first: Span, second: Span| {
+            let is_same =
+                |old: &Piece| self.bytes(old[0]) == self.bytes(first) && self.bytes(old[1]) == self.bytes(second);
+            if pieces.len() - start < MAX_VALUES && !pieces[start..].iter().any(is_same) {
+                pieces.push([first, second]);
+            }
+        };
+        let none = Span::default();
+        for (at, value) in values.iter().enumerate() {
+            match cut {
+                Cut::Left => push(self.left(value, length), none),
+                Cut::Right => push(self.right(value, length), none),
+                Cut::Ends => {
+                    push(self.left(value, length), none);
+                    push(self.right(value, length), none);
+                }
+                Cut::Words if at + 1 == length.min(values.len()) => push(value.span, none),
+                Cut::Words => {}
+                Cut::Pairs => {
+                    for other in values[..at].iter().filter(|other| other.side != value.side) {
+                        let (a, b) = (self.left(other, length), self.left(value, length));
+                        if self.bytes(a) <= self.bytes(b) { push(a, b) } else { push(b, a) }
+                    }
+                }
+            }
+        }
+    }
+
+    fn char_starts(&self, span: Span) -> impl DoubleEndedIterator<Item = u32> {
+        (span.start..span.end).filter(|&at| self.text[at as usize] & 0xC0 != 0x80)
+    }
+
+    #[inline]
+    fn left(&self, &Value { span, is_ascii, .. }: &Value, length: usize) -> Span {
+        let end = if is_ascii { Some(span.start + length as u32) } else { self.char_starts(span).nth(length) };
+        Span { end: end.map_or(span.end, |end| end.min(span.end)), ..span }
+    }
+
+    fn right(&self, &Value { span, is_ascii, .. }: &Value, length: usize) -> Span {
+        let start =
+            if is_ascii { span.end.checked_sub(length as u32) } else { self.char_starts(span).nth_back(length - 1) };
+        Span { start: start.map_or(span.start, |start| start.max(span.start)), ..span }
+    }
+
+    fn read(&mut self, source: Source, record: Record) {
+        let start = self.text.len();
+        self.side = 0;
+        match source {
+            Source::Whole(text) => self.add_all(text.runs(record)),
+            Source::WholeOrBlank(text) => {
+                self.add_all(text.runs(record));
+                if self.text.len() == start {
+                    self.values.push(Value { span: Span::default(), is_ascii: true, side: 0 });
+                }
+            }
+            Source::WithoutDigits(text) => {
+                self.add_all(text.runs(record).flat_map(|run| run.split(u8::is_ascii_digit)))
+            }
+            Source::Each(form) if record.has(form) => alternatives(record.get(form)).for_each(|it| self.add(it)),
+            Source::Each(_) => {}
+            Source::EachWord(text) => {
+                // A lone letter or digit would gather unrelated records.
+                for word in text.words(record).filter(|word| word.len() > 1) {
+                    self.add(word);
+                    self.side += 1;
+                }
+            }
+            Source::LeadingWords(text) => {
+                for word in text.runs(record).flat_map(words).take(MAX_VALUES) {
+                    self.append(word);
+                    self.close(start);
+                }
+            }
+            Source::KnownSound(form) => self.add(record.get(form)),
+            Source::Sound(text) => self.add_sound(text.runs(record)),
+            Source::SoundOrText(text) => {
+                self.add_sound(text.runs(record));
+                if self.text.len() == start {
+                    self.add_all(text.runs(record));
+                    if self.text.len() > start {
+                        let last = self.values.len() - 1;
+                        self.values[last].span = self.left(&self.values[last], SOUNDLESS_LENGTH);
+                    }
+                }
+            }
+            Source::FirstWordSound(text) => self.add_sound(text.words(record).take(1)),
+            Source::EachWordSound(text) => {
+                for word in text.words(record) {
+                    self.add_sound([word]);
+                    self.side += 1;
+                }
+            }
+            Source::Acronym(text) => {
+                let words = text.words(record);
+                let is_lone = words.clone().count() == 1;
+                let letters = words.map(|word| if is_lone { word } else { &word[..1] });
+                if ACRONYM_LENGTHS.contains(&letters.clone().map(<[u8]>::len).sum()) {
+                    self.add_all(letters);
+                }
+            }
+            Source::GivenNames => self.add_given_names(record),
+            Source::FamilyNames => self.add_family_names(record),
+            Source::BothNames => {
+                self.add_given_names(record);
+                self.side = 1;
+                self.add_family_names(record);
+            }
+            Source::BothSounds => {
+                self.add(record.get(Form::GivenSound));
+                self.side = 1;
+                self.add(record.get(Form::FamilySound));
+            }
+            Source::Date(form, digits) => {
+                if let Some(date) = record.get(form).get(..digits)
+                    && &date[..4] != b"0000"
+                    && date[4..].chunks(2).all(|part| part != b"00")
+                {
+                    self.add(date);
+                }
+            }
+            Source::MonthAndDay { with_year } => {
+                if let Some(date) = record.get(Form::Dob).first_chunk::<8>() {
+                    let (year, month, day) = (if with_year { &date[..4] } else { &[] }, &date[4..6], &date[6..]);
+                    if year != b"0000" && month.min(day) != b"00" {
+                        self.add_all([year, month.min(day), month.max(day)]);
+                    }
+                }
+            }
+            Source::EmailUsers => {
+                for email in alternatives(record.get(Form::Emails)) {
+                    self.add_all(email.split(|byte| matches!(byte, b'@' | b'+')).take(1));
+                }
+            }
+            Source::PremiseOrLine if record.has(Form::Premise) => self.add(record.get(Form::Premise)),
+            Source::PremiseOrLine => {
+                let line = record.get(Form::Line1Distilled);
+                self.add(words(line).find(|word| word.iter().any(u8::is_ascii_digit)).unwrap_or(line));
+            }
+        }
+    }
+
+    fn add_given_names(&mut self, record: Record) {
+        self.add_all(words(record.get(Form::Given)).take(1));
+        self.add_all(words(record.get(Form::GivenStandard)).take(1));
+        alternatives(record.get(Form::GivenReadings)).for_each(|reading| self.add(reading));
+    }
+
+    fn add_family_names(&mut self, record: Record) {
+        let family = record.get(Form::Family);
+        let start = self.text.len();
+        self.add(family);
+        if self.text.len() - start < family.len() {
+            words(family).filter(|word| word.len() >= MIN_FAMILY_WORD).take(MAX_WORDS).for_each(|word| self.add(word));
+        }
+        self.add(record.get(Form::FamilyStandard));
+        alternatives(record.get(Form::FamilyReadings)).for_each(|reading| self.add(reading));
+    }
+
+    fn add_sound<'a>(&mut self, runs: impl IntoIterator<Item = &'a [u8]>) {
+        self.spoken.clear();
+        runs.into_iter().for_each(|run| self.spoken.extend_from_slice(run));
+        if !self.spoken.is_empty() {
+            let start = self.text.len();
+            push_sound(&self.spoken, &mut self.text);
+            self.close(start);
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, run: &[u8]) {
+        self.add_all([run]);
+    }
+
+    #[inline]
+    fn add_all<'a>(&mut self, runs: impl IntoIterator<Item = &'a [u8]>) {
+        let start = self.text.len();
+        runs.into_iter().for_each(|run| self.append(run));
+        self.close(start);
+    }
+
+    #[inline]
+    fn append(&mut self, run: &[u8]) {
+        if run.is_empty() {
+            return;
+        }
+        let mut end = self.text.len();
+        self.text.extend_from_slice(run);
+        let text = self.text.as_mut_slice();
+        // No branch, since where the spaces fall cannot be predicted.
+        for &byte in run {
+            let kept = KEPT[usize::from(byte)];
+            text[end] = kept;
+            end += usize::from(kept != 0);
+        }
+        self.text.truncate(end);
+    }
+
+    /// Makes a value of the text from `start` on, unless there is none.
+    #[inline]
+    fn close(&mut self, start: usize) {
+        if self.text.len() > start {
+            let span = Span { start: start as u32, end: self.text.len() as u32 };
+            self.values.push(Value { span, is_ascii: self.text[start..].is_ascii(), side: self.side });
+        }
+    }
+}
