@@ -5,8 +5,12 @@ mod named;
 
 pub mod attribute;
 pub mod keys;
+pub mod levels;
 pub mod lexicon;
+pub mod matcher;
 pub mod prepare;
+pub mod profile;
 pub mod record;
 pub mod rules;
+pub mod score;
 pub mod similarity;

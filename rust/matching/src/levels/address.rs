@@ -1,0 +1,150 @@
+//! Addresses. A move changes every field at once, so an address has one level and not one a field.
+
+use super::{Agreement, Level, Part};
+use crate::record::{Form, Record};
+use crate::similarity::{Squashed, characters_match, equal_or_typo, equal_without_spaces, within_one_edit, words};
+
+const SIMILAR_PERCENT: usize = 75;
+/// A postal code's first characters name a district, and from this length one code can extend another, as ZIP+4 does.
+const DISTRICT_LENGTH: usize = 3;
+const FULL_CODE_LENGTH: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Missing,
+    Same,
+    Near,
+    Other,
+}
+
+#[inline(always)]
+fn fit(a: Record, b: Record, form: Form, is_near: impl Fn(&[u8], &[u8]) -> bool) -> Fit {
+    match (a.get(form), b.get(form)) {
+        ([], _) | (_, []) => Fit::Missing,
+        (x, y) if equal_without_spaces(x, y) => Fit::Same,
+        (x, y) if is_near(x, y) => Fit::Near,
+        _ => Fit::Other,
+    }
+}
+
+fn postal_code(record: Record<'_>) -> &[u8] {
+    let code = record.get(Form::PostalCode);
+    let is_zip_plus_4 = code.len() == 9 && code.iter().all(u8::is_ascii_digit);
+    if is_zip_plus_4 { &code[..FULL_CODE_LENGTH] } else { code }
+}
+
+/// Numbered streets that differ are never a slip of the pen: 71ST is not 73RD.
+fn streets_are_near(x: &[u8], y: &[u8]) -> bool {
+    let digits = |street| <[u8]>::iter(street).filter(|byte| byte.is_ascii_digit());
+    let within = |x, y| words(x).any(|word| word.len() > 2) && words(x).all(|word| words(y).any(|it| equal_or_typo(word, it)));
+    let has_other_number = digits(x).next().is_some() && digits(y).next().is_some() && !digits(x).eq(digits(y));
+    !has_other_number && (characters_match(x, y, SIMILAR_PERCENT) || within(x, y) || within(y, x))
+}
+
+/// Whether a building's name or a second street agrees, or the lines changed places.
+fn share_a_line(a: Record, b: Record) -> bool {
+    const SHORTEST: usize = 6;
+    if !a.has(Form::Line2Distilled) && !b.has(Form::Line2Distilled) {
+        return false;
+    }
+    let lines = |record| [Form::Street, Form::Line2Distilled].map(|form| Record::get(record, form));
+    let agree = |x: &[u8], y: &[u8]| x.len().min(y.len()) >= SHORTEST && characters_match(x, y, 85);
+    let ([street_x, line_x], [street_y, line_y]) = (lines(a), lines(b));
+    agree(street_x, line_y) || agree(line_x, street_y) || (agree(line_x, line_y) && !line_x.iter().any(u8::is_ascii_digit) && !line_y.iter().any(u8::is_ascii_digit))
+}
+
+fn home(level: Level, record: Record) -> Agreement {
+    let (street, postal) = (Squashed::new(record.get(Form::Street)), postal_code(record));
+    let (premise, unit) = (record.get(Form::Premise), record.get(Form::Unit));
+    match level {
+        Level::Exact => Agreement::on(Part::Address, level, &[&street, postal, premise, unit]),
+        _ => Agreement::on(Part::Address, Level::Building, &[&street, postal, premise]),
+    }
+}
+
+/// The frequency of an area is counted once, whichever part it is reported under.
+fn area(part: Part, level: Level, record: Record) -> Agreement {
+    let agreement = match level {
+        Level::Postal => Agreement::on(Part::Postal, level, &[postal_code(record)]),
+        _ => Agreement::on(Part::City, level, &[&Squashed::new(record.get(Form::City))]),
+    };
+    Agreement { part, ..agreement }
+}
+
+pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
+    if record.has(Form::Premise) {
+        emit(home(Level::Exact, record));
+        emit(home(Level::Building, record));
+    }
+    for (form, part, level) in [(Form::PostalCode, Part::Postal, Level::Postal), (Form::City, Part::City, Level::City)] {
+        if record.has(form) {
+            emit(area(part, level, record));
+        }
+    }
+}
+
+#[inline]
+pub fn compare(a: Record, b: Record) -> Agreement {
+    let postal = match (postal_code(a), postal_code(b)) {
+        ([], _) | (_, []) => Fit::Missing,
+        (x, y) if x == y => Fit::Same,
+        (x, y) if within_one_edit(x, y) || x.starts_with(y) || y.starts_with(x) => Fit::Near,
+        _ => Fit::Other,
+    };
+    let city = fit(a, b, Form::City, |x, y| characters_match(x, y, SIMILAR_PERCENT));
+    let premise = fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y));
+    let is_box = |record: Record| record.get(Form::Premise).starts_with(b"BOX");
+    let street = match fit(a, b, Form::Street, streets_are_near) {
+        _ if is_box(a) && is_box(b) => Fit::Same,
+        Fit::Other if share_a_line(a, b) => Fit::Near,
+        street => street,
+    };
+    let is_elsewhere = match (postal, city) {
+        (Fit::Same, _) | (_, Fit::Same | Fit::Near) => false,
+        (postal, city) => postal == Fit::Other || city == Fit::Other,
+    };
+    if matches!(street, Fit::Same | Fit::Near) {
+        return on_one_street(a, b, street, premise, is_elsewhere);
+    }
+    let part = match (street, postal, city) {
+        (Fit::Other, ..) => Part::Address,
+        (_, Fit::Same | Fit::Near | Fit::Other, _) => Part::Postal,
+        _ => Part::City,
+    };
+    let in_one_district = || {
+        let district = |record| postal_code(record).get(..DISTRICT_LENGTH);
+        postal == Fit::Other && district(a).is_some() && district(a) == district(b)
+    };
+    let level = match (postal, city) {
+        (Fit::Same, _) | (_, Fit::Same) if premise == Fit::Same && postal != Fit::Other => Level::Number,
+        (Fit::Same, _) => return area(part, Level::Postal, a),
+        (Fit::Near, Fit::Missing | Fit::Same | Fit::Near) => Level::Near,
+        (_, Fit::Same) => return area(part, Level::City, a),
+        (_, Fit::Near) => Level::Typo,
+        (Fit::Near, _) => Level::Region,
+        _ if in_one_district() => Level::Region,
+        (Fit::Missing, Fit::Missing) if street == Fit::Missing => Level::Missing,
+        _ => Level::Different,
+    };
+    Agreement::plain(part, level)
+}
+
+fn on_one_street(a: Record, b: Record, street: Fit, premise: Fit, is_elsewhere: bool) -> Agreement {
+    let differ = |form| fit(a, b, form, |_, _| false) == Fit::Other;
+    let level = match premise {
+        Fit::Same if is_elsewhere => Level::Elsewhere,
+        _ if is_elsewhere => Level::Slight,
+        Fit::Missing => Level::Street,
+        Fit::Near => Level::Partial,
+        Fit::Other => Level::OtherNumber,
+        Fit::Same if differ(Form::Unit) => Level::OtherUnit,
+        Fit::Same if street == Fit::Near || differ(Form::StreetType) => Level::Similar,
+        Fit::Same if a.has(Form::Unit) != b.has(Form::Unit) => Level::Building,
+        Fit::Same => Level::Exact,
+    };
+    if matches!(level, Level::Exact | Level::Building) && postal_code(a) == postal_code(b) {
+        // Two boxes may stand on different streets, and the answer must not depend on which comes first.
+        return home(level, a.min(b));
+    }
+    Agreement::plain(Part::Address, level)
+}

@@ -1,0 +1,257 @@
+//! How far each part of two records agrees. Levels are what a pair is scored by.
+
+mod address;
+mod contact;
+mod date;
+mod name;
+mod words;
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::attribute::Party;
+use crate::lexicon::Lexicon;
+use crate::record::{Form, Record};
+use crate::rules::Comparison;
+
+named_enum! {
+    Part {
+        Given = "given", Middle = "middle", Family = "family",
+        /// Whether the given and family names changed places. If so, it stands in for both.
+        Order = "order",
+        Suffix = "suffix", Sibling = "sibling", Gender = "gender",
+        Company = "company", SubName = "subname", LegalForm = "legalform",
+        /// A name as one run of words, for screening.
+        WholeName = "wholename",
+        /// A pair has one of these three: the finest that both records have. Their fields depend on each other.
+        Address = "address", Postal = "postal", City = "city",
+        Account = "account", Dob = "dob", Website = "website", Phone = "phone", Email = "email",
+        NationalId = "nationalid", TaxNumber = "taxnumber", VatNumber = "vatnumber",
+        CustomString1 = "customstring1", CustomString2 = "customstring2", CustomString3 = "customstring3",
+        CustomString4 = "customstring4", CustomString5 = "customstring5", CustomString6 = "customstring6",
+        CustomDate1 = "customdate1", CustomDate2 = "customdate2", CustomDate3 = "customdate3",
+    }
+}
+
+named_enum! {
+    /// `docs/scoring.md` says what each means for each part.
+    Level {
+        Missing = "missing", Exact = "exact", Variant = "variant", Typo = "typo", Abbreviated = "abbreviated",
+        Initial = "initial", Partial = "partial", Similar = "similar", Slight = "slight", Lookalike = "lookalike",
+        /// Agreement that follows from another part's, and so adds nothing.
+        Implied = "implied",
+        Swapped = "swapped", FirstJanuary = "first_january", Year = "year", NearYear = "near_year",
+        DayAndMonth = "day_and_month", Near = "near", Generation = "generation",
+        Building = "building", OtherUnit = "other_unit", Street = "street", OtherNumber = "other_number",
+        Elsewhere = "elsewhere", Number = "number", Postal = "postal", City = "city", Region = "region",
+        Different = "different",
+        /// No pair has this level. Frequencies of single words are filed under it.
+        Word = "word",
+    }
+}
+
+impl Level {
+    pub fn is_conflict(self) -> bool {
+        matches!(self, Level::Different | Level::Generation)
+    }
+
+    /// Agreement only because a record says little: `J` fits both John and Jane.
+    pub fn is_vague(self) -> bool {
+        matches!(self, Level::Initial | Level::Year | Level::Implied | Level::Building | Level::Street)
+    }
+}
+
+impl Part {
+    /// The comparisons that switch this part on. For a custom attribute, the exact one is first.
+    pub fn comparisons(self) -> &'static [Comparison] {
+        let at = |comparison: Comparison| &Comparison::ALL[comparison as usize..][..1];
+        match self {
+            _ if self <= Part::WholeName => at(Comparison::Name),
+            Part::Address | Part::Postal | Part::City => at(Comparison::Address),
+            Part::Account => at(Comparison::AccountName),
+            Part::Dob => at(Comparison::Dob),
+            Part::Website => at(Comparison::Website),
+            Part::Phone => at(Comparison::Phone),
+            Part::Email => at(Comparison::Email),
+            Part::NationalId => at(Comparison::NationalId),
+            Part::TaxNumber => at(Comparison::TaxNumber),
+            Part::VatNumber => at(Comparison::VatNumber),
+            _ => &Comparison::ALL[Comparison::CustomString1Exact as usize + 2 * self.custom_index()..][..2],
+        }
+    }
+
+    fn custom_index(self) -> usize {
+        self as usize - Part::CustomString1 as usize
+    }
+
+    /// Whether its levels depend on how rare words are.
+    pub fn weighs_words(self) -> bool {
+        matches!(self, Part::Company | Part::SubName | Part::Account)
+            || (Part::CustomString1..=Part::CustomString6).contains(&self)
+    }
+
+    /// The form of a part that reads only one.
+    fn form(self) -> Form {
+        match self {
+            Part::Suffix => Form::Suffix,
+            Part::Sibling => Form::Sibling,
+            Part::Company | Part::Account => Form::NameBare,
+            Part::SubName => Form::SubNameBare,
+            Part::LegalForm => Form::LegalForm,
+            Part::Dob => Form::Dob,
+            Part::Website => Form::Websites,
+            Part::Phone => Form::Phones,
+            Part::Email => Form::Emails,
+            Part::NationalId => Form::NationalIds,
+            Part::TaxNumber => Form::TaxNumbers,
+            Part::VatNumber => Form::VatNumbers,
+            _ if self >= Part::CustomDate1 => Form::CUSTOM_DATES[self.custom_index() - Form::CUSTOM_STRINGS.len()],
+            _ => Form::CUSTOM_STRINGS[self.custom_index()],
+        }
+    }
+}
+
+/// A part's level, with the value that agreed if its rarity counts.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Agreement {
+    pub part: Part,
+    pub level: Level,
+    /// For a listed name, minus log2 of the share of people who have it, in quarters. Otherwise 0.
+    pub listed: u8,
+    /// A stable hash of the part, the level and the value. 0 if there is no value.
+    pub value: u32,
+}
+
+impl Agreement {
+    #[inline]
+    pub fn plain(part: Part, level: Level) -> Self {
+        Agreement { part, level, listed: 0, value: 0 }
+    }
+
+    #[inline]
+    fn on(part: Part, level: Level, pieces: &[&[u8]]) -> Self {
+        // Profiles store these hashes, so the seed comes from names, which outlast the order of the enums.
+        let seed = part.name().bytes().chain(level.name().bytes().take(2)).fold(0u64, |seed, byte| {
+            seed.rotate_left(7) ^ u64::from(byte)
+        });
+        let hash = pieces.iter().fold(seed, |hash, piece| xxh3_64_with_seed(piece, hash));
+        Agreement { part, level, listed: 0, value: (hash as u32).max(1) }
+    }
+}
+
+/// The agreements of one pair. A missing part has none.
+#[derive(Clone)]
+pub struct Agreements {
+    items: [Agreement; Part::COUNT],
+    len: usize,
+}
+
+impl Default for Agreements {
+    #[inline]
+    fn default() -> Self {
+        Agreements { items: [Agreement::plain(Part::Given, Level::Missing); Part::COUNT], len: 0 }
+    }
+}
+
+impl Agreements {
+    #[inline]
+    pub fn push(&mut self, agreement: Agreement) {
+        self.items[self.len] = agreement;
+        self.len += usize::from(agreement.level != Level::Missing);
+    }
+}
+
+impl std::ops::Deref for Agreements {
+    type Target = [Agreement];
+
+    #[inline]
+    fn deref(&self) -> &[Agreement] {
+        &self.items[..self.len]
+    }
+}
+
+pub fn level_of(agreements: &[Agreement], part: Part) -> Level {
+    agreements.iter().find(|it| it.part == part).map_or(Level::Missing, |it| it.level)
+}
+
+/// Log2 of the share of people who hold each frequent value, by [`Agreement::value`].
+pub type Shares = HashMap<u32, f32>;
+
+/// Finds the levels of the parts that a profile has switched on.
+pub struct Leveller {
+    party: Party,
+    has_personal_name: bool,
+    has_whole_name: bool,
+    has_address: bool,
+    /// The parts that read one form, and whether only exact agreement counts.
+    single: Vec<(Part, Form, bool)>,
+}
+
+impl Leveller {
+    pub fn new(party: Party, parts: &[(Part, bool)]) -> Self {
+        let has = |wanted: Part| parts.iter().any(|&(part, _)| part == wanted);
+        let joint = |part: Part| {
+            part <= Part::Order || part == Part::Gender || (Part::WholeName..=Part::City).contains(&part)
+        };
+        let single = parts.iter().filter(|(part, _)| !joint(*part)).map(|&(part, exact)| (part, part.form(), exact));
+        Leveller {
+            party,
+            has_personal_name: has(Part::Given),
+            has_whole_name: has(Part::WholeName),
+            has_address: has(Part::Address),
+            single: single.collect(),
+        }
+    }
+
+    /// Symmetric, and allocates nothing.
+    #[inline]
+    pub fn compare(&self, a: Record, b: Record, lexicon: &Lexicon, shares: &Shares) -> Agreements {
+        let mut found = Agreements::default();
+        if self.has_personal_name {
+            name::compare(a, b, lexicon, &mut found);
+        }
+        if self.has_whole_name {
+            found.push(name::whole(self.party, a, b, lexicon));
+        }
+        if self.has_address {
+            found.push(address::compare(a, b));
+        }
+        for &(part, form, exact_only) in &self.single {
+            if !a.has(form) || !b.has(form) {
+                continue;
+            }
+            let (x, y) = (a.get(form), b.get(form));
+            let agreement = match part {
+                Part::Suffix | Part::Sibling | Part::LegalForm => name::marker(part, x, y),
+                Part::Company | Part::Account => words::company(part, a, b, shares),
+                Part::Website => contact::websites(a, b),
+                Part::Phone => contact::phones(x, y),
+                Part::Email => contact::emails(a, b),
+                Part::NationalId | Part::TaxNumber | Part::VatNumber => contact::identifiers(part, x, y),
+                _ if part == Part::Dob || part >= Part::CustomDate1 => date::compare(part, x, y),
+                _ => words::text(part, x, y, shares),
+            };
+            let is_inexact = exact_only && x != y;
+            found.push(if is_inexact { Agreement::plain(part, Level::Different) } else { agreement });
+        }
+        found
+    }
+
+    /// Each value of `record` on which another record could agree with it, for counting.
+    pub fn for_each_value(&self, record: Record, mut emit: impl FnMut(Agreement)) {
+        if self.has_personal_name {
+            name::values(record, &mut emit);
+        }
+        if self.has_address {
+            address::values(record, &mut emit);
+        }
+        for &(part, form, _) in self.single.iter().filter(|(_, form, _)| record.has(*form)) {
+            match part {
+                Part::Suffix | Part::Sibling | Part::LegalForm => {}
+                _ if part.weighs_words() => words::values(part, record, form, &mut emit),
+                _ if part == Part::Dob || part >= Part::CustomDate1 => date::values(part, record.get(form), &mut emit),
+                _ => contact::values(part, record.get(form), &mut emit),
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Personal names.
+
+use super::{Agreement, Agreements, Level, Part};
+use crate::attribute::Party;
+use crate::lexicon::Lexicon;
+use crate::record::{Form, Record};
+use crate::similarity::{
+    Squashed, alternatives, edits, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
+};
+use crate::whole_name;
+
+/// A first name that this share of people have is a name in its own right, and no slip for its neighbour.
+const ESTABLISHED_SHARE: f32 = 5e-5;
+
+#[inline]
+pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) {
+    let (given, has_middle) = given(a, b, lexicon);
+    let family = family(a, b, lexicon);
+    let disagrees = |it: &Agreement| matches!(it.level, Level::Missing | Level::Different);
+    let order = if disagrees(&given) && disagrees(&family) { crossed(a, b, lexicon) } else { None };
+    if let Some(level) = order {
+        found.push(Agreement::plain(Part::Order, level));
+    } else if given.level != Level::Missing || family.level != Level::Missing {
+        found.push(Agreement::plain(Part::Order, Level::Implied));
+        found.push(given);
+        found.push(family);
+    }
+    if has_middle {
+        found.push(Agreement::plain(Part::Middle, middle(a, b, lexicon)));
+    }
+    if let ([x @ (b'M' | b'F')], [y @ (b'M' | b'F')]) = (a.get(Form::Gender), b.get(Form::Gender)) {
+        let agreed = if disagrees(&given) || given.level == Level::Initial { Level::Exact } else { Level::Implied };
+        found.push(Agreement::plain(Part::Gender, if x == y { agreed } else { Level::Different }));
+    }
+}
+
+pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
+    let first = split_first_word(record.get(Form::Given)).0;
+    if first.len() > 1 {
+        emit(Agreement::on(Part::Given, Level::Exact, &[first]));
+    }
+    if record.has(Form::Family) {
+        emit(Agreement::on(Part::Family, Level::Exact, &[&Squashed::new(record.get(Form::Family))]));
+    }
+}
+
+fn exact(part: Part, name: &[u8], share: Option<f32>) -> Agreement {
+    let listed = share.map_or(0, |share| (-4.0 * share.log2()).clamp(1.0, 255.0) as u8);
+    Agreement { listed, ..Agreement::on(part, Level::Exact, &[name]) }
+}
+
+/// The first names' agreement, and whether the further given names are left to compare.
+#[inline]
+fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
+    let (all_x, all_y) = (a.get(Form::Given), b.get(Form::Given));
+    let ((x, more_x), (y, more_y)) = (split_first_word(all_x), split_first_word(all_y));
+    let has_middle = !more_x.is_empty() && !more_y.is_empty();
+    if x.len() > 1 && x == y {
+        return (exact(Part::Given, x, lexicon.given_share(x)), has_middle);
+    }
+    let standard = |record| split_first_word(Record::get_or(record, Form::GivenStandard, Form::Given)).0;
+    let (standard_x, standard_y) = (standard(a), standard(b));
+    let level = if x.is_empty() || y.is_empty() {
+        Level::Missing
+    } else if x.len() == 1 || y.len() == 1 {
+        if x[0] == y[0] || standard_x.first() == standard_y.first() { Level::Initial } else { Level::Different }
+    } else if equal_without_spaces(all_x, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
+        return (Agreement::plain(Part::Given, Level::Variant), false);
+    } else if standard_x == standard_y || lexicon.are_variants(x, y) {
+        Level::Variant
+    } else if let Some(level) = spelling(x, y) {
+        if are_two_names(a, b, x, y, level, lexicon) { Level::Lookalike } else { level }
+    } else if words(more_x).any(|word| word == y) || words(more_y).any(|word| word == x) {
+        return (Agreement::plain(Part::Given, Level::Partial), false);
+    } else if (standard_x != x || standard_y != y) && equal_or_typo(standard_x, standard_y) {
+        if are_two_names(a, b, standard_x, standard_y, Level::Similar, lexicon) { Level::Lookalike } else { Level::Similar }
+    } else {
+        Level::Different
+    };
+    (Agreement::plain(Part::Given, level), has_middle)
+}
+
+/// How near two unequal names are in spelling, if at all.
+#[inline]
+fn spelling(x: &[u8], y: &[u8]) -> Option<Level> {
+    let (short, long) = if x.len() <= y.len() { (x, y) } else { (y, x) };
+    if long.len() >= 3 && within_one_edit(short, long) {
+        Some(Level::Typo)
+    } else if short.len() >= 3 && long.starts_with(short) {
+        Some(Level::Abbreviated)
+    } else {
+        (long.len() >= 5 && edits(short, long, 2 + long.len() / 10).is_some()).then_some(Level::Similar)
+    }
+}
+
+/// Daniel and Daniela, or Jason and Mason, are near in spelling and are more often two people than one.
+fn are_two_names(a: Record, b: Record, x: &[u8], y: &[u8], level: Level, lexicon: &Lexicon) -> bool {
+    let is_established = |name| lexicon.given_share(name).is_some_and(|share| share >= ESTABLISHED_SHARE);
+    let genders_differ = a.has(Form::Gender) && b.has(Form::Gender) && !a.get(Form::Gender).eq_ignore_ascii_case(b.get(Form::Gender));
+    let sound_alike = x[0] == y[0] && a.get(Form::GivenSound) == b.get(Form::GivenSound);
+    (genders_differ || (level != Level::Abbreviated && !sound_alike)) && is_established(x) && is_established(y)
+}
+
+#[inline]
+fn share_a_reading(a: Record, b: Record, name: Form, readings: Form) -> bool {
+    if !a.has(readings) && !b.has(readings) {
+        return false;
+    }
+    let all = |record| alternatives(Record::get(record, readings)).chain([Record::get(record, name)]);
+    all(a).any(|x| all(b).any(|y| equal_without_spaces(x, y)))
+}
+
+#[inline]
+fn family(a: Record, b: Record, lexicon: &Lexicon) -> Agreement {
+    let (x, y) = (a.get(Form::Family), b.get(Form::Family));
+    if x.is_empty() || y.is_empty() {
+        return Agreement::plain(Part::Family, Level::Missing);
+    }
+    let (joined_x, joined_y) = (Squashed::new(x), Squashed::new(y));
+    if *joined_x == *joined_y {
+        return exact(Part::Family, &joined_x, lexicon.family_share(&joined_x));
+    }
+    let standard = |record| Record::get_or(record, Form::FamilyStandard, Form::Family);
+    let is_variant = standard(a) == standard(b) || share_a_reading(a, b, Form::Family, Form::FamilyReadings);
+    let level = match spelling(&joined_x, &joined_y) {
+        _ if is_variant => Level::Variant,
+        Some(Level::Typo) => Level::Typo,
+        _ if carries(a, y) || carries(b, x) => Level::Partial,
+        Some(_) => Level::Similar,
+        None => Level::Different,
+    };
+    Agreement::plain(Part::Family, level)
+}
+
+/// Whether a word of `family` is among a record's family or middle names, as after a marriage.
+#[inline]
+fn carries(record: Record, family: &[u8]) -> bool {
+    const SHORTEST: usize = 4; // leaves out DE, VAN and their like
+    let (own, middle) = (record.get(Form::Family), split_first_word(record.get(Form::Given)).1);
+    let is_whole = |word: &[u8]| word.len() >= SHORTEST || word == family;
+    words(family).filter(|word| is_whole(word)).any(|word| words(own).chain(words(middle)).any(|it| it == word))
+}
+
+/// The level of names that changed places, if either matches the other's opposite.
+fn crossed(a: Record, b: Record, lexicon: &Lexicon) -> Option<Level> {
+    let agree = |given: Record, family: Record| {
+        let (all, family) = (given.get(Form::Given), family.get(Form::Family));
+        let first = split_first_word(all).0;
+        (!first.is_empty() && !family.is_empty()).then(|| {
+            (first.len() > 1 && equal_or_typo(first, family))
+                || equal_without_spaces(all, family)
+                || lexicon.are_variants(first, family)
+        })
+    };
+    match (agree(a, b), agree(b, a)) {
+        (Some(true), Some(true)) => Some(Level::Swapped),
+        (Some(true), None) | (None, Some(true)) => Some(Level::Partial),
+        (Some(true), _) | (_, Some(true)) => Some(Level::Slight),
+        _ => None,
+    }
+}
+
+fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
+    let rest = |record| split_first_word(Record::get(record, Form::Given)).1;
+    let pairs = words(rest(a)).take(3).flat_map(|x| words(rest(b)).take(3).map(move |y| (x, y)));
+    let level = |(x, y): (&[u8], &[u8])| match () {
+        _ if x.len() == 1 || y.len() == 1 => if x[0] == y[0] { Level::Initial } else { Level::Different },
+        _ if x == y => Level::Exact,
+        _ if equal_or_typo(x, y) || lexicon.are_variants(x, y) => Level::Typo,
+        _ => Level::Different,
+    };
+    pairs.map(level).min().unwrap_or(Level::Missing)
+}
+
+/// A suffix, a sibling's label or a legal form.
+pub fn marker(part: Part, x: &[u8], y: &[u8]) -> Agreement {
+    let is_second = |suffix: &[u8]| matches!(suffix, b"JR" | b"2");
+    let within = |x, y| words(x).all(|word| words(y).any(|other| other == word));
+    let agree = within(x, y) || within(y, x) || (is_second(x) && is_second(y));
+    Agreement::plain(part, if agree { Level::Exact } else { Level::Different })
+}
+
+pub fn whole(party: Party, a: Record, b: Record, lexicon: &Lexicon) -> Agreement {
+    let is_named = |record: Record| match party {
+        Party::Individual => record.has(Form::Given) || record.has(Form::Family),
+        _ => record.has(Form::Company),
+    };
+    let level = match (is_named(a) && is_named(b)).then(|| whole_name::similarity(party, a, b, lexicon)) {
+        None => Level::Missing,
+        Some(90..) => Level::Exact,
+        Some(80..) => Level::Variant,
+        Some(70..) => Level::Similar,
+        Some(55..) => Level::Slight,
+        Some(_) => Level::Different,
+    };
+    Agreement::plain(Part::WholeName, level)
+}

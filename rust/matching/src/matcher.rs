@@ -1,0 +1,192 @@
+//! A profile, compiled.
+
+use crate::keys::KeyProfile;
+use crate::levels::{Agreement, Agreements, Leveller};
+use crate::lexicon::Lexicon;
+use crate::prepare::Preparer;
+use crate::profile::Profile;
+use crate::record::{Form, Record};
+use crate::rules::{self, Comparison, Rule, RuleList};
+use crate::score::{Decision, Scorer, matchscore};
+use crate::similarity::alternatives;
+
+/// The weight of a pair that identifiers settle, either way.
+pub const CERTAIN: f32 = 1000.0;
+/// How far a pair's weight moves when an edit to the rules moves its rule's score by one.
+const BITS_PER_POINT: f32 = 0.2;
+
+/// What overruled the weight. Identifiers count from 0, and a guard is an index into the profile's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    Uid(u8),
+    Eid(u8),
+    Ieid(u8),
+    Guard(u16),
+    /// In a batch: a record fits another cluster about as well.
+    Ambiguous,
+    /// In a batch: the rest of the two clusters disagrees.
+    ClustersDisagree,
+    /// In a one-to-one link: a record has a better partner.
+    Outbid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    pub weight: f32,
+    pub matchscore: u8,
+    pub decision: Decision,
+    pub reason: Option<Reason>,
+}
+
+/// One comparison's part in a verdict.
+pub struct Finding<'m> {
+    pub comparison: Comparison,
+    pub rule: &'m Rule,
+    /// The bits that it gives against the records being unrelated.
+    pub evidence: f32,
+}
+
+struct Rules {
+    comparison: Comparison,
+    list: RuleList,
+    /// The shipped list, if the profile's is not the same.
+    shipped: Option<RuleList>,
+}
+
+pub struct Matcher {
+    profile: Profile,
+    key_profile: KeyProfile,
+    pub(crate) lexicon: Lexicon,
+    pub(crate) leveller: Leveller,
+    pub(crate) scorer: Scorer,
+    rules: Vec<Rules>,
+}
+
+impl Matcher {
+    pub fn new(profile: Profile) -> Result<Matcher, String> {
+        profile.check()?;
+        let party = profile.party;
+        let mut rules = Vec::new();
+        for (&comparison, settings) in &profile.comparisons {
+            let shipped = rules::shipped(party, comparison);
+            if shipped.is_empty() {
+                return Err(format!("the party {} has no comparison {}", party.name(), comparison.name()));
+            }
+            let list = RuleList::new(party, comparison, &settings.rules)?;
+            let shipped = (settings.rules != shipped).then(|| RuleList::new(party, comparison, &shipped)).transpose()?;
+            rules.extend(settings.enabled.then_some(Rules { comparison, list, shipped }));
+        }
+        let parts = profile.parts.keys().filter_map(|&part| {
+            let comparison = profile.comparison_of(part)?;
+            Some((part, matches!(part.comparisons(), [exact, _] if *exact == comparison)))
+        });
+        Ok(Matcher {
+            key_profile: KeyProfile::new(party, &profile.keys)?,
+            lexicon: Lexicon::new(&profile.reading),
+            leveller: Leveller::new(party, &parts.collect::<Vec<_>>()),
+            scorer: Scorer::new(&profile),
+            rules,
+            profile,
+        })
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn key_profile(&self) -> &KeyProfile {
+        &self.key_profile
+    }
+
+    pub fn preparer(&self) -> Preparer<'_> {
+        Preparer::new(self.profile.party, &self.profile.reading, &self.lexicon)
+    }
+
+    /// Symmetric, and allocates nothing.
+    #[inline]
+    pub fn compare(&self, a: Record, b: Record) -> Verdict {
+        let agreements = self.agreements(a, b);
+        self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b), &agreements)
+    }
+
+    /// The verdict, and the rule of each enabled comparison.
+    pub fn explain(&self, a: Record, b: Record) -> (Verdict, impl Iterator<Item = Finding<'_>>) {
+        let agreements = self.agreements(a, b);
+        let verdict = self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b), &agreements);
+        let findings = self.rules.iter().map(move |rules| {
+            let own = agreements.iter().filter(|it| it.part.comparisons().contains(&rules.comparison));
+            let evidence = own.fold(self.edit_bits(rules, a, b), |sum, &it| sum + self.scorer.evidence(it).against_unrelated);
+            Finding { comparison: rules.comparison, rule: self.rule(&rules.list, a, b), evidence }
+        });
+        (verdict, findings)
+    }
+
+    /// The enabled comparisons, in the order of [`Matcher::explain`].
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison> {
+        self.rules.iter().map(|rules| rules.comparison)
+    }
+
+    pub fn describe(&self, reason: Reason) -> String {
+        let letter = |index: u8| char::from(b'A' + index);
+        let party = if self.profile.party == crate::attribute::Party::Entity { 'E' } else { 'I' };
+        match reason {
+            Reason::Uid(index) => format!("{party}005{} Match UID{}", letter(index), index + 1),
+            Reason::Eid(index) => format!("ELIM015{} Eliminate EID{}", letter(index), index + 1),
+            Reason::Ieid(index) => format!("ELIM016{} Eliminate IEID{}", letter(index), index + 1),
+            Reason::Guard(index) => self.profile.guards[usize::from(index)].name.clone(),
+            Reason::Ambiguous => "fits_another_equally".into(),
+            Reason::ClustersDisagree => "clusters_disagree".into(),
+            Reason::Outbid => "better_partner".into(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn agreements(&self, a: Record, b: Record) -> Agreements {
+        self.leveller.compare(a, b, &self.lexicon, &self.scorer.shares)
+    }
+
+    /// `guarded` are the levels that guards look at. For two records they are `scored`.
+    #[inline]
+    pub(crate) fn verdict(&self, settled: Option<Reason>, scored: &[Agreement], rule_bits: f32, guarded: &[Agreement]) -> Verdict {
+        match settled {
+            Some(Reason::Uid(_)) => Verdict { weight: CERTAIN, matchscore: 100, decision: Decision::Match, reason: settled },
+            Some(_) => Verdict { weight: -CERTAIN, matchscore: 0, decision: Decision::NoMatch, reason: settled },
+            None => {
+                let weight = self.scorer.weight(scored) + rule_bits;
+                let decision = if scored.is_empty() { Decision::NoMatch } else { self.scorer.decision(weight) };
+                let guard = if decision == Decision::NoMatch { None } else { self.scorer.guard(guarded) };
+                let decision = if guard.is_some() { Decision::Review } else { decision };
+                Verdict { weight, matchscore: matchscore(weight), decision, reason: guard.map(|it| Reason::Guard(it as u16)) }
+            }
+        }
+    }
+
+    /// What the profile's edits to the rules add to a pair. Rules that are as shipped only explain, and cost no time.
+    #[inline]
+    pub(crate) fn rule_bits(&self, a: Record, b: Record) -> f32 {
+        self.rules.iter().map(|rules| self.edit_bits(rules, a, b)).sum()
+    }
+
+    #[inline]
+    fn edit_bits(&self, rules: &Rules, a: Record, b: Record) -> f32 {
+        let Some(shipped) = &rules.shipped else { return 0.0 };
+        let points = self.rule(&rules.list, a, b).score - self.rule(shipped, a, b).score;
+        points * BITS_PER_POINT * self.profile.comparisons[&rules.comparison].weighting
+    }
+
+    fn rule<'m>(&self, list: &'m RuleList, a: Record, b: Record) -> &'m Rule {
+        &list.rules()[list.first(a, b, &self.lexicon)]
+    }
+}
+
+/// A shared UID links whatever else is so. Otherwise an EID that differs, or an IEID that is shared, separates.
+#[inline]
+pub(crate) fn identifiers(a: Record, b: Record) -> Option<Reason> {
+    let first = |forms: [Form; 3], is_shared: bool| {
+        let shares = |form| alternatives(a.get(form)).any(|x| alternatives(b.get(form)).any(|y| x == y));
+        forms.iter().position(|&form| a.has(form) && b.has(form) && shares(form) == is_shared).map(|index| index as u8)
+    };
+    (first(Form::UIDS, true).map(Reason::Uid))
+        .or_else(|| first(Form::EIDS, false).map(Reason::Eid))
+        .or_else(|| first(Form::IEIDS, true).map(Reason::Ieid))
+}

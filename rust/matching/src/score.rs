@@ -1,0 +1,138 @@
+//! From a pair's levels to its weight and decision.
+//!
+//! Two records are the same, related (a household, colleagues, branches) or unrelated. The weight is log2 of the odds
+//! of the first against the other two together.
+
+use crate::levels::{Agreement, Level, Part, Shares, level_of};
+use crate::profile::{Guard, Profile, Thresholds};
+
+named_enum! {
+    Decision { NoMatch = "no_match", Review = "review", Match = "match" }
+}
+
+/// One level's chances, as log2.
+#[derive(Clone, Copy, Default)]
+struct Bits {
+    m: f32,
+    r: f32,
+    u: f32,
+    /// 0 for a level that says nothing.
+    weighting: f32,
+}
+
+/// The bits by which evidence favours "same" over each of the other two.
+#[derive(Clone, Copy, Default)]
+pub struct Evidence {
+    pub against_unrelated: f32,
+    pub against_related: f32,
+}
+
+pub struct Scorer {
+    bits: [[Bits; Level::COUNT]; Part::COUNT],
+    pub shares: Shares,
+    most_for_others: f32,
+    pub prior: f32,
+    pub related_prior: f32,
+    pub thresholds: Thresholds,
+    guards: Vec<Guard>,
+    households: bool,
+}
+
+impl Scorer {
+    pub fn new(profile: &Profile) -> Scorer {
+        let mut scorer = Scorer {
+            bits: [[Bits::default(); Level::COUNT]; Part::COUNT],
+            shares: profile.frequencies.values.iter().map(|&(value, share)| (value, share.log2())).collect(),
+            most_for_others: profile.frequencies.most_for_others.log2(),
+            prior: 0.0,
+            related_prior: 0.0,
+            thresholds: profile.thresholds,
+            guards: profile.guards.clone(),
+            households: profile.households,
+        };
+        scorer.load_chances(profile);
+        scorer
+    }
+
+    /// Takes the priors and each level's chances, and leaves the frequencies.
+    pub fn load_chances(&mut self, profile: &Profile) {
+        (self.prior, self.related_prior) = (profile.prior, profile.related_prior);
+        for (&part, levels) in &profile.parts {
+            let weighting = profile.comparison_of(part).map_or(0.0, |it| profile.comparisons[&it].weighting);
+            for (&level, chances) in levels.iter().filter(|(level, _)| **level != Level::Implied) {
+                let [m, r, u] = [chances.m, chances.r, chances.u].map(f32::log2);
+                // A conflict never speaks for a match, so a missing value never scores below it.
+                let m = if level.is_conflict() { m.min(u) } else { m };
+                self.bits[part as usize][level as usize] = Bits { m, r, u, weighting };
+            }
+        }
+    }
+
+    /// Log2 of the chance that an unrelated record agrees in this way.
+    #[inline]
+    pub fn chance_bits(&self, agreement: Agreement) -> f32 {
+        let usual = self.bits[agreement.part as usize][agreement.level as usize].u;
+        if agreement.value == 0 {
+            return usual;
+        }
+        match (self.shares.get(&agreement.value), agreement.listed) {
+            (Some(&share), _) => share,
+            (None, 0) => usual,
+            (None, listed) => usual.max((f32::from(listed) / -4.0).min(self.most_for_others)),
+        }
+    }
+
+    #[inline]
+    pub fn evidence(&self, agreement: Agreement) -> Evidence {
+        self.evidence_at(agreement.part, agreement.level, self.chance_bits(agreement))
+    }
+
+    #[inline]
+    pub fn evidence_at(&self, part: Part, level: Level, chance: f32) -> Evidence {
+        let Bits { m, r, weighting, .. } = self.bits[part as usize][level as usize];
+        // Relatives agree at least as often as strangers do.
+        let related = if level.is_conflict() { r.max(m) } else { r.max(chance) };
+        Evidence { against_unrelated: weighting * (m - chance), against_related: weighting * (m - related) }
+    }
+
+    /// The log2 odds of "same" against each alternative, priors included.
+    #[inline]
+    pub fn odds(&self, evidence: impl Iterator<Item = Evidence>) -> Evidence {
+        let priors = Evidence { against_unrelated: self.prior, against_related: self.prior - self.related_prior };
+        evidence.fold(priors, |sum, it| Evidence {
+            against_unrelated: sum.against_unrelated + it.against_unrelated,
+            against_related: sum.against_related + it.against_related,
+        })
+    }
+
+    #[inline]
+    pub fn weight(&self, agreements: &[Agreement]) -> f32 {
+        let Evidence { against_unrelated, against_related } = self.odds(agreements.iter().map(|&it| self.evidence(it)));
+        against_unrelated.min(against_related) - (1.0 + (-(against_unrelated - against_related).abs()).exp2()).log2()
+    }
+
+    #[inline]
+    pub fn decision(&self, weight: f32) -> Decision {
+        match weight {
+            _ if weight >= self.thresholds.matched => Decision::Match,
+            _ if weight >= self.thresholds.review => Decision::Review,
+            _ => Decision::NoMatch,
+        }
+    }
+
+    /// The index of the first guard that holds.
+    pub fn guard(&self, agreements: &[Agreement]) -> Option<usize> {
+        let agrees = |part| level_of(agreements, part) == Level::Exact;
+        let gives_way = !self.households || agrees(Part::NationalId) || agrees(Part::TaxNumber);
+        self.guards.iter().position(|guard| {
+            !(guard.yields && gives_way) && guard.when.iter().all(|(&part, levels)| levels.contains(&level_of(agreements, part)))
+        })
+    }
+}
+
+/// A fixed rising function of the weight. At the shipped thresholds a match starts at 90 and a review at 70.
+pub fn matchscore(weight: f32) -> u8 {
+    const MIDPOINT: f32 = -7.1;
+    const BITS_PER_DOUBLING: f32 = 2.55;
+    (100.0 / (1.0 + ((MIDPOINT - weight) / BITS_PER_DOUBLING).exp2())) as u8
+}
