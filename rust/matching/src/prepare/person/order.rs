@@ -1,0 +1,35 @@
+//! Which words of a whole name are the family name.
+
+use std::ops::Range;
+
+use super::name::{Follows, Text, Word};
+use crate::lexicon::Role;
+
+/// The family name's place among `words`, which are all names. A lone word is a family name.
+pub fn family_range(words: &[Word], text: &Text) -> Range<usize> {
+    let Some((last, before)) = words.split_last() else { return 0..0 };
+    if let Some(comma) = words[1..].iter().position(|word| word.follows == Follows::Comma) {
+        return 0..comma + 1;
+    }
+    // Lund I M
+    if last.is_initial() && !words[0].is_initial() {
+        return 0..words.iter().position(Word::is_initial).unwrap_or(1);
+    }
+    // Иванов Иван Петрович
+    let is_patronymic = |word: &Word| {
+        let endings = ["ОВИЧ", "ЕВИЧ", "ЬИЧ", "ВНА", "ИЧНА"];
+        endings.iter().any(|ending| text.get(word.own_script).ends_with(ending.as_bytes()))
+    };
+    if before.len() == 2 && is_patronymic(last) && !is_patronymic(&before[1]) {
+        return 0..1;
+    }
+    let mut start = before.len();
+    // A first word stays a given name, as in Van Morrison, unless another particle follows it.
+    let is_particle = |at: usize| words[at].role() == Role::Particle;
+    while start > 0
+        && (words[start].follows == Follows::Hyphen || (is_particle(start - 1) && (start > 1 || is_particle(1))))
+    {
+        start -= 1;
+    }
+    start..words.len()
+}
