@@ -73,7 +73,8 @@ impl Matcher {
                 return Err(format!("the party {} has no comparison {}", party.name(), comparison.name()));
             }
             let list = RuleList::new(party, comparison, &settings.rules)?;
-            let shipped = (settings.rules != shipped).then(|| RuleList::new(party, comparison, &shipped)).transpose()?;
+            let shipped =
+                (settings.rules != shipped).then(|| RuleList::new(party, comparison, &shipped)).transpose()?;
             rules.extend(settings.enabled.then_some(Rules { comparison, list, shipped }));
         }
         let parts = profile.parts.keys().filter_map(|&part| {
@@ -115,7 +116,8 @@ impl Matcher {
         let verdict = self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b), &agreements);
         let findings = self.rules.iter().map(move |rules| {
             let own = agreements.iter().filter(|it| it.part.comparisons().contains(&rules.comparison));
-            let evidence = own.fold(self.edit_bits(rules, a, b), |sum, &it| sum + self.scorer.evidence(it).against_unrelated);
+            let evidence =
+                own.fold(self.edit_bits(rules, a, b), |sum, &it| sum + self.scorer.evidence(it).against_unrelated);
             Finding { comparison: rules.comparison, rule: self.rule(&rules.list, a, b), evidence }
         });
         (verdict, findings)
@@ -147,16 +149,29 @@ impl Matcher {
 
     /// `guarded` are the levels that guards look at. For two records they are `scored`.
     #[inline]
-    pub(crate) fn verdict(&self, settled: Option<Reason>, scored: &[Agreement], rule_bits: f32, guarded: &[Agreement]) -> Verdict {
+    pub(crate) fn verdict(
+        &self,
+        settled: Option<Reason>,
+        scored: &[Agreement],
+        rule_bits: f32,
+        guarded: &[Agreement],
+    ) -> Verdict {
         match settled {
-            Some(Reason::Uid(_)) => Verdict { weight: CERTAIN, matchscore: 100, decision: Decision::Match, reason: settled },
+            Some(Reason::Uid(_)) => {
+                Verdict { weight: CERTAIN, matchscore: 100, decision: Decision::Match, reason: settled }
+            }
             Some(_) => Verdict { weight: -CERTAIN, matchscore: 0, decision: Decision::NoMatch, reason: settled },
             None => {
                 let weight = self.scorer.weight(scored) + rule_bits;
                 let decision = if scored.is_empty() { Decision::NoMatch } else { self.scorer.decision(weight) };
                 let guard = if decision == Decision::NoMatch { None } else { self.scorer.guard(guarded) };
                 let decision = if guard.is_some() { Decision::Review } else { decision };
-                Verdict { weight, matchscore: matchscore(weight), decision, reason: guard.map(|it| Reason::Guard(it as u16)) }
+                Verdict {
+                    weight,
+                    matchscore: matchscore(weight),
+                    decision,
+                    reason: guard.map(|it| Reason::Guard(it as u16)),
+                }
             }
         }
     }

@@ -110,11 +110,13 @@ impl Profile {
         let shipped: Shipped = toml::from_str(text).expect("a shipped profile parses");
         let tables: BTreeMap<String, BTreeMap<Level, [f32; 3]>> =
             toml::from_str(include_str!("../data/profiles/levels.toml")).expect("the shipped levels parse");
-        let levels = |table: &String| tables[table].iter().map(|(&level, &[m, r, u])| (level, Chances { m, r, u })).collect();
+        let levels =
+            |table: &String| tables[table].iter().map(|(&level, &[m, r, u])| (level, Chances { m, r, u })).collect();
         let parts: BTreeMap<Part, Levels> = shipped.parts.iter().map(|(&part, table)| (part, levels(table))).collect();
         let comparisons = Comparison::ALL.iter().filter_map(|&comparison| {
             let rules = rules::shipped(party, comparison);
-            let enabled = comparison < Comparison::CustomString1Exact && parts.keys().any(|it| it.comparisons() == [comparison]);
+            let enabled =
+                comparison < Comparison::CustomString1Exact && parts.keys().any(|it| it.comparisons() == [comparison]);
             (!rules.is_empty()).then_some((comparison, ComparisonSettings { enabled, weighting: 1.0, rules }))
         });
         let keys = if name == "name-only" { "loose" } else { "typical" };
@@ -166,7 +168,8 @@ impl Profile {
             return Err("each frequency must be above 0 and at most 1".into());
         }
         let Thresholds { matched, review } = self.thresholds;
-        if ![self.prior, self.related_prior, matched, review].iter().all(|bits| bits.abs() <= 200.0) || review > matched {
+        if ![self.prior, self.related_prior, matched, review].iter().all(|bits| bits.abs() <= 200.0) || review > matched
+        {
             return Err("priors and thresholds must be within 200 bits of 0, with review no higher than match".into());
         }
         Ok(())

@@ -125,7 +125,8 @@ impl Scorer {
         let agrees = |part| level_of(agreements, part) == Level::Exact;
         let gives_way = !self.households || agrees(Part::NationalId) || agrees(Part::TaxNumber);
         self.guards.iter().position(|guard| {
-            !(guard.yields && gives_way) && guard.when.iter().all(|(&part, levels)| levels.contains(&level_of(agreements, part)))
+            !(guard.yields && gives_way)
+                && guard.when.iter().all(|(&part, levels)| levels.contains(&level_of(agreements, part)))
         })
     }
 }

@@ -15,6 +15,11 @@ pub fn alternatives(form: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     form.split(|&byte| byte == b'|').filter(|alternative| !alternative.is_empty())
 }
 
+#[inline]
+pub fn digits(form: &[u8]) -> impl Iterator<Item = &u8> {
+    form.iter().filter(|byte| byte.is_ascii_digit())
+}
+
 /// The first word, and the words after it.
 #[inline]
 pub fn split_first_word(form: &[u8]) -> (&[u8], &[u8]) {

@@ -2,7 +2,9 @@
 
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
-use crate::similarity::{Squashed, characters_match, equal_or_typo, equal_without_spaces, within_one_edit, words};
+use crate::similarity::{
+    Squashed, characters_match, digits, equal_or_typo, equal_without_spaces, within_one_edit, words,
+};
 
 const SIMILAR_PERCENT: usize = 75;
 /// A postal code's first characters name a district, and from this length one code can extend another, as ZIP+4 does.
@@ -35,8 +37,8 @@ fn postal_code(record: Record<'_>) -> &[u8] {
 
 /// Numbered streets that differ are never a slip of the pen: 71ST is not 73RD.
 fn streets_are_near(x: &[u8], y: &[u8]) -> bool {
-    let digits = |street| <[u8]>::iter(street).filter(|byte| byte.is_ascii_digit());
-    let within = |x, y| words(x).any(|word| word.len() > 2) && words(x).all(|word| words(y).any(|it| equal_or_typo(word, it)));
+    let within =
+        |x, y| words(x).any(|word| word.len() > 2) && words(x).all(|word| words(y).any(|it| equal_or_typo(word, it)));
     let has_other_number = digits(x).next().is_some() && digits(y).next().is_some() && !digits(x).eq(digits(y));
     !has_other_number && (characters_match(x, y, SIMILAR_PERCENT) || within(x, y) || within(y, x))
 }
@@ -50,7 +52,9 @@ fn share_a_line(a: Record, b: Record) -> bool {
     let lines = |record| [Form::Street, Form::Line2Distilled].map(|form| Record::get(record, form));
     let agree = |x: &[u8], y: &[u8]| x.len().min(y.len()) >= SHORTEST && characters_match(x, y, 85);
     let ([street_x, line_x], [street_y, line_y]) = (lines(a), lines(b));
-    agree(street_x, line_y) || agree(line_x, street_y) || (agree(line_x, line_y) && !line_x.iter().any(u8::is_ascii_digit) && !line_y.iter().any(u8::is_ascii_digit))
+    agree(street_x, line_y)
+        || agree(line_x, street_y)
+        || (agree(line_x, line_y) && !line_x.iter().any(u8::is_ascii_digit) && !line_y.iter().any(u8::is_ascii_digit))
 }
 
 fn home(level: Level, record: Record) -> Agreement {
@@ -76,7 +80,8 @@ pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
         emit(home(Level::Exact, record));
         emit(home(Level::Building, record));
     }
-    for (form, part, level) in [(Form::PostalCode, Part::Postal, Level::Postal), (Form::City, Part::City, Level::City)] {
+    for (form, part, level) in [(Form::PostalCode, Part::Postal, Level::Postal), (Form::City, Part::City, Level::City)]
+    {
         if record.has(form) {
             emit(area(part, level, record));
         }

@@ -2,7 +2,7 @@
 
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
-use crate::similarity::{alternatives, edits, equal_or_typo, within_one_edit, words};
+use crate::similarity::{alternatives, digits, edits, equal_or_typo, within_one_edit, words};
 
 /// The digits of a phone that are written however the rest is, and those that leave out only a country or trunk code.
 const LOCAL_DIGITS: usize = 7;
@@ -61,10 +61,12 @@ pub fn identifiers(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     })
 }
 
+fn user(email: &[u8]) -> &[u8] {
+    email.split(|&byte| byte == b'@').next().unwrap_or_default()
+}
+
 #[inline]
 pub fn emails(a: Record, b: Record) -> Agreement {
-    let user = |email| <[u8]>::split(email, |&byte| byte == b'@').next().unwrap_or_default();
-    let digits = |email| <[u8]>::iter(email).filter(|byte| byte.is_ascii_digit());
     // Namesakes pick like addresses, so likeness that the name explains is no further evidence.
     let spells_shared_name = |x: &[u8], y: &[u8]| {
         let holds = |email: &[u8], name: &[u8]| email.windows(name.len()).any(|it| it.eq_ignore_ascii_case(name));

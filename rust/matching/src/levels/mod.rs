@@ -131,9 +131,11 @@ impl Agreement {
     #[inline]
     fn on(part: Part, level: Level, pieces: &[&[u8]]) -> Self {
         // Profiles store these hashes, so the seed comes from names, which outlast the order of the enums.
-        let seed = part.name().bytes().chain(level.name().bytes().take(2)).fold(0u64, |seed, byte| {
-            seed.rotate_left(7) ^ u64::from(byte)
-        });
+        let seed = part
+            .name()
+            .bytes()
+            .chain(level.name().bytes().take(2))
+            .fold(0u64, |seed, byte| seed.rotate_left(7) ^ u64::from(byte));
         let hash = pieces.iter().fold(seed, |hash, piece| xxh3_64_with_seed(piece, hash));
         Agreement { part, level, listed: 0, value: (hash as u32).max(1) }
     }
@@ -190,9 +192,8 @@ pub struct Leveller {
 impl Leveller {
     pub fn new(party: Party, parts: &[(Part, bool)]) -> Self {
         let has = |wanted: Part| parts.iter().any(|&(part, _)| part == wanted);
-        let joint = |part: Part| {
-            part <= Part::Order || part == Part::Gender || (Part::WholeName..=Part::City).contains(&part)
-        };
+        let joint =
+            |part: Part| part <= Part::Order || part == Part::Gender || (Part::WholeName..=Part::City).contains(&part);
         let single = parts.iter().filter(|(part, _)| !joint(*part)).map(|&(part, exact)| (part, part.form(), exact));
         Leveller {
             party,

@@ -2,7 +2,7 @@
 
 use super::{Agreement, Level, Part, Shares};
 use crate::record::{Form, Record};
-use crate::similarity::{Squashed, alternatives, characters_match, equal_or_typo, equal_without_spaces, words};
+use crate::similarity::{Squashed, alternatives, characters_match, digits, equal_or_typo, equal_without_spaces, words};
 
 const MOST_WORDS: usize = 16;
 /// The bits of a word that is not frequent. A file counts only the words that many hold.
@@ -55,7 +55,8 @@ pub fn company(part: Part, a: Record, b: Record, shares: &Shares) -> Agreement {
 fn is_acronym(short: Record, long: Record) -> bool {
     let letters = Squashed::new(distilled(short));
     let spells = |name| words(name).map(|word| word[0]).eq(letters.iter().copied());
-    letters.len() >= 2 && [distilled(long), long.get(Form::NameBare), long.get(Form::CompanyStandard)].into_iter().any(spells)
+    letters.len() >= 2
+        && [distilled(long), long.get(Form::NameBare), long.get(Form::CompanyStandard)].into_iter().any(spells)
 }
 
 pub fn text(part: Part, x: &[u8], y: &[u8], shares: &Shares) -> Agreement {
@@ -80,7 +81,8 @@ pub fn text(part: Part, x: &[u8], y: &[u8], shares: &Shares) -> Agreement {
 
 /// The bits of one side's words: all of them, and those that the other side has.
 fn bits(part: Part, own: &[u8], other: &[u8], shares: &Shares) -> (f32, f32) {
-    let abbreviates = |short: &[u8], long: &[u8]| short.len() >= 3 && long.starts_with(short) && !short[0].is_ascii_digit();
+    let abbreviates =
+        |short: &[u8], long: &[u8]| short.len() >= 3 && long.starts_with(short) && !short[0].is_ascii_digit();
     let agree = |x: &[u8], y: &[u8]| equal_or_typo(x, y) || abbreviates(x, y) || abbreviates(y, x);
     words(own).take(MOST_WORDS).fold((0.0, 0.0), |(total, shared), word| {
         let share = shares.get(&Agreement::on(part, Level::Word, &[word]).value);
@@ -92,7 +94,6 @@ fn bits(part: Part, own: &[u8], other: &[u8], shares: &Shares) -> (f32, f32) {
 }
 
 fn overlap(part: Part, x: &[u8], y: &[u8], shares: &Shares) -> Level {
-    let digits = |text| <[u8]>::iter(text).filter(|byte| byte.is_ascii_digit());
     if characters_match(x, y, TYPO_PERCENT) && digits(x).eq(digits(y)) {
         return Level::Typo;
     }
