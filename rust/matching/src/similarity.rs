@@ -1,5 +1,8 @@
 //! How alike two forms are. Nothing here allocates.
 
+pub mod phrase;
+pub mod script;
+
 use rapidfuzz::distance::osa;
 
 /// Edits are counted in this many characters, which one machine word holds.

@@ -1,10 +1,15 @@
 //! The named rules that explain a comparison.
 
+mod conditions;
+mod list;
+mod tables;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::conditions::{Condition, conditions};
+pub use self::list::RuleList;
+pub use self::tables::{Example, shipped, shipped_with_examples};
 use crate::attribute::Party;
-use crate::lexicon::Lexicon;
-use crate::record::Record;
 
 named_enum! {
     /// In the order in which a result lists them.
@@ -24,6 +29,70 @@ named_enum! {
     }
 }
 
+impl Comparison {
+    pub fn belongs_to(self, party: Party) -> bool {
+        use Comparison::*;
+        match party {
+            Party::Individual => !matches!(self, Website | VatNumber),
+            Party::Entity => !matches!(self, AccountName | Dob | Email | NationalId),
+            Party::Address => self == Address,
+        }
+    }
+
+    /// What `<prefix>result`, `<prefix>score` and `<prefix>category` start with: `customstring1`, exact or fuzzy.
+    pub fn prefix(self) -> &'static str {
+        self.name().trim_end_matches("exact").trim_end_matches("fuzzy")
+    }
+
+    /// As in `ruleattributes`: `TAXNUMBER`.
+    pub fn upper_name(self) -> String {
+        self.prefix().to_ascii_uppercase()
+    }
+
+    /// As in `comparisonresults`: `Tax Number`.
+    pub fn label(self) -> &'static str {
+        use Comparison::*;
+        match self {
+            Name => "Name",
+            Address => "Address",
+            AccountName => "Account Name",
+            Dob => "DOB",
+            Website => "Website",
+            Phone => "Phone",
+            Email => "Email",
+            NationalId => "National ID Number",
+            TaxNumber => "Tax Number",
+            VatNumber => "VAT Number",
+            CustomString1Exact | CustomString1Fuzzy => "Custom String 1",
+            CustomString2Exact | CustomString2Fuzzy => "Custom String 2",
+            CustomString3Exact | CustomString3Fuzzy => "Custom String 3",
+            CustomString4Exact | CustomString4Fuzzy => "Custom String 4",
+            CustomString5Exact | CustomString5Fuzzy => "Custom String 5",
+            CustomString6Exact | CustomString6Fuzzy => "Custom String 6",
+            CustomDate1Exact | CustomDate1Fuzzy => "Custom Date 1",
+            CustomDate2Exact | CustomDate2Fuzzy => "Custom Date 2",
+            CustomDate3Exact | CustomDate3Fuzzy => "Custom Date 3",
+        }
+    }
+
+    fn custom(self) -> Option<Custom> {
+        let among = |first: Comparison| (self as usize).checked_sub(first as usize);
+        let (is_date, at) = match among(Comparison::CustomDate1Exact) {
+            Some(at) => (true, at),
+            None => (false, among(Comparison::CustomString1Exact)?),
+        };
+        Some(Custom { is_date, slot: at / 2, is_fuzzy: at % 2 == 1 })
+    }
+}
+
+/// Which custom attribute a comparison reads, and how.
+#[derive(Clone, Copy)]
+struct Custom {
+    is_date: bool,
+    slot: usize,
+    is_fuzzy: bool,
+}
+
 named_enum! {
     Category { Exact = "Exact", Fuzzy = "Fuzzy", NoData = "No data", Conflict = "Conflict" }
 }
@@ -36,6 +105,7 @@ pub struct Rule {
     pub name: String,
     pub category: Category,
     pub score: f32,
+    /// Each is a condition's name, `not` and a name, or several of those joined by `or`.
     pub when: Vec<String>,
     #[serde(default = "enabled")]
     pub enabled: bool,
@@ -43,28 +113,4 @@ pub struct Rule {
 
 fn enabled() -> bool {
     true
-}
-
-/// The shipped rules of a comparison, in order. Empty if the party has no such comparison.
-pub fn shipped(_party: Party, _comparison: Comparison) -> Vec<Rule> {
-    Vec::new()
-}
-
-/// One comparison's rules, compiled.
-pub struct RuleList(Vec<Rule>);
-
-impl RuleList {
-    /// Refuses an unknown condition, a repeated code, and a list under which some pair would get no rule.
-    pub fn new(_party: Party, _comparison: Comparison, rules: &[Rule]) -> Result<RuleList, String> {
-        Ok(RuleList(rules.to_vec()))
-    }
-
-    pub fn rules(&self) -> &[Rule] {
-        &self.0
-    }
-
-    /// The index of the first enabled rule that holds. Symmetric, and allocates nothing.
-    pub fn first(&self, _a: Record, _b: Record, _lexicon: &Lexicon) -> usize {
-        0
-    }
 }
