@@ -5,7 +5,9 @@ mod company;
 mod contact;
 pub mod fold;
 mod person;
+mod placeholder;
 pub mod sound;
+mod words;
 
 use std::collections::BTreeMap;
 
