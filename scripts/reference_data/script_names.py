@@ -6,6 +6,7 @@ import re
 import struct
 import unicodedata
 from collections import Counter, defaultdict
+from difflib import SequenceMatcher
 from functools import cache
 
 import ducer
@@ -18,9 +19,27 @@ MOST_READINGS = 6
 # A Western name in kana, Hangul or Han is kept only if at least this share of Americans have it.
 COMMON = 1e-5
 HAN, KANA, HANGUL = "[一-鿿々]", "[ぁ-ゖー]", "[가-힣]"
-ALPHABETS = {"arabic": "[ء-ۓ]+", "cyrillic": "[Ѐ-ӿ]+", "greek": "[Α-Ω]+"}
+ARABIC_PARTICLES = {"بن": ["BIN", "BEN"], "بنت": ["BINT"], "ابن": ["IBN"], "ابو": ["ABU", "ABOU"], "ال": ["AL", "EL"]}
+KOREAN_COMPOUND_SURNAMES = ["남궁", "황보", "제갈", "사공", "선우", "서문", "독고"]
+# The spellings in use for the parts of a syllable in Korean surnames.
+KOREAN_JAMO = {
+    "CHOSEONG": {
+        "KIYEOK": "K|G", "NIEUN": "N|R", "TIKEUT": "D|T", "RIEUL": "R|L|", "MIEUM": "M", "PIEUP": "B|P", "SIOS": "SH?",
+        "IEUNG": "|(?:L|RH?|Y)(?=I|EE)", "CIEUC": "J|CH", "CHIEUCH": "CH", "THIEUTH": "T", "PHIEUPH": "P", "HIEUH": "H",
+    },
+    "JUNGSEONG": {
+        "A": "AH?|AR(?=K)", "AE": "AE|AI", "YA": "YA", "EO": "EO|UH?|O", "E": "E", "YEO": "YEO|YU|YO|YOU", "YE": "YE",
+        "O": "OH?", "WA": "WA", "OE": "OI|OE", "YO": "YO", "U": "U|W?OO", "WEO": "WO", "WI": "WI", "YU": "YU|YOO|YOU",
+        "EU": "EU|U", "I": "I|EE$",
+    },
+    "JONGSEONG": {"KIYEOK": "K", "NIEUN": "N", "RIEUL": "L", "MIEUM": "M", "PIEUP": "P", "IEUNG": "NG"},
+}  # fmt: skip
 # Letters that writers use for one another, Japanese forms of Han that Unihan does not link, and their plain forms.
-SAME_LETTERS = dict(zip("أإآٱىیةۃہکЁ髙﨑嵜邊邉辺澤沢濱浜廣広齋斎櫻桜惠恵德徳榮栄龍竜", "ااااييهههكЕ高崎崎边边边泽泽滨滨广广斋斋樱樱惠惠德德荣荣龙龙", strict=True))  # fmt: skip
+SAME_LETTERS = {
+    **dict(zip("أإآٱىیةۃہکЁ", "ااااييهههكЕ", strict=True)),
+    **dict(zip("髙﨑嵜邊邉辺澤沢濱浜廣広齋斎", "高崎崎边边边泽泽滨滨广广斋斋", strict=True)),
+    **dict(zip("櫻桜恵徳榮栄龍竜", "樱樱惠德荣荣龙龙", strict=True)),
+}
 # Characters that are read otherwise as a surname than as a word.
 SURNAME_READINGS = {
     "曾": "ZENG", "单": "SHAN", "解": "XIE", "仇": "QIU", "区": "OU", "查": "ZHA", "朴": "PIAO", "乐": "YUE",
@@ -44,14 +63,14 @@ def build() -> None:
     tables = {
         **japanese,
         "c": {name: _chinese_surname(name, found) for name, found in chinese.items()},
-        "k": {name: _korean_surname(name, found) for name, found in korean.items()},
+        "k": {name: _korean_surname(name, korean[name]) for name in [*korean, *KOREAN_COMPOUND_SURNAMES]},
         "w": {word: _word(word, found) for word, found in words.items() if word not in native_kana},
     }
     lines = sorted(
         f"{kind}{name}\t{'|'.join(readings[:MOST_READINGS])}\n".encode()
         for kind, table in tables.items()
         for name, readings in table.items()
-        if any(readings) or kind == "c"
+        if any(readings) or kind in "ck"
     )
     ducer.Set.build(source.NAMES / "readings.fst", lines)
     print(f"readings.fst: {len(lines):,} entries")
@@ -116,7 +135,9 @@ def _japanese_readings(attested: Support) -> dict[str, dict[str, list[str]]]:
         for kind, tag in (("f", "姓"), ("g", "名"))
     }
     unlisted = {name: sorted(found) for name, found in attested.items() if len(name) > 1}
-    return tables | {"j": {name: found for name, found in unlisted.items() if not any(name in t for t in tables.values())}}
+    return tables | {
+        "j": {name: found for name, found in unlisted.items() if not any(name in t for t in tables.values())}
+    }
 
 
 def _share(name: str) -> float:
@@ -135,46 +156,69 @@ def _consonants(name: str, silent: str) -> str:
 
 def _chinese_surname(name: str, found: Counter[str]) -> list[str]:
     pinyin = SURNAME_READINGS.get(name, source.letters(name))
-    return [pinyin, *(reading for reading in _ranked(found) if reading != pinyin and _share(reading))]
+    return [pinyin, *(reading for reading in _ranked(found) if reading != pinyin and _share(reading))][:5]
 
 
 def _korean_surname(name: str, found: Counter[str]) -> list[str]:
     # A group also holds the Chinese and Vietnamese readings of the surname's character, which sound otherwise.
-    def sound(reading: str) -> str:
-        return _consonants(re.sub("^[LRN](?=[IEOYH])|^R", "", reading).replace("CH", "J"), "HFR")
-
-    revised = source.letters(name)
-    alike = Counter({reading: votes for reading, votes in found.items() if sound(reading) == sound(revised)})
-    return [reading for reading in _ranked(alike) if _share(reading)]
+    jamo = [unicodedata.name(part).split()[1:] for part in unicodedata.normalize("NFD", name)]
+    pattern = re.compile("".join(f"(?:{KOREAN_JAMO[place].get(letter, '-')})" for place, letter in jamo))
+    spellings = [spelling for spelling in {*found, *source.family_shares()} if pattern.fullmatch(spelling)]
+    return sorted(spellings, key=lambda it: (-_share(it) * (found[it] + 0.01), it not in found, it))
 
 
 def _word(word: str, found: Counter[str]) -> list[str]:
     """The readings of a word, likeliest first. An empty one stands for the letter-by-letter romanization."""
-    literal, ranked = source.letters(word), _ranked(found)
-    alphabet = next((name for name, pattern in ALPHABETS.items() if re.fullmatch(pattern, word)), None)
-    if alphabet == "arabic":
-        # Waw is a vowel as often as not, and a final ha is often silent.
-        def sound(name: str) -> str:
-            return _consonants(re.sub("W|H$", "", name), "")
-
-        readings = [name for name in ranked if sound(name) == sound(literal)]
-        return [name for name in readings if not genders_differ(name, readings[0])]
-    if alphabet:
-        readings = [
-            name
-            for name in ranked
-            if _consonants(name.replace("J", "Y" if "ZH" not in literal else "J"), "H") == _consonants(literal, "H")
-            and name.endswith("A") == literal.endswith("A")
-            and name != literal
-            and not genders_differ(name, literal)
-        ]
-        is_foreign = alphabet == "cyrillic" and literal not in found and readings and _share(readings[0]) >= COMMON
-        return readings if is_foreign else ["", *readings]
-    common = [name for name in ranked if _share(name) >= COMMON][:3]
+    if re.fullmatch("[ء-ۓ]+", word):
+        return _arabic_word(word, found)
+    if re.fullmatch("[Ѐ-ӿ]+|[Α-Ω]+", word):
+        return _alphabetic_word(word, found)
+    literal, western = source.letters(word), _western_names(found)
     if re.fullmatch(f"{HANGUL}+", word) and literal in found:
-        return ["", *(name for name in ranked if name != literal)]
+        return ["", *(name for name in _ranked(found) if name != literal and _resemble(name, literal))]
     if re.fullmatch(f"{HANGUL}+|{HAN}+", word):
-        return ["", *common]
+        return ["", *western]
     if re.fullmatch(f"{KANA}+", word):
-        return ["", *common] if literal in found else common
+        return ["", *western] if literal in found else western
     return []
+
+
+def _western_names(found: Counter[str]) -> list[str]:
+    scores = {name: votes * math.sqrt(_share(name)) for name, votes in found.items() if _share(name) >= COMMON}
+    ranked = sorted(scores, key=lambda name: (-scores[name], name))
+    return [name for name in ranked[:3] if name[0] == ranked[0][0] and scores[name] >= scores[ranked[0]] / 5]
+
+
+def _resemble(a: str, b: str) -> bool:
+    a, b = (re.sub("[JY]", "I", name).replace("X", "KS").replace("W", "V") for name in (a, b))
+    return SequenceMatcher(None, a, b).ratio() >= 0.75
+
+
+def _arabic_word(word: str, found: Counter[str]) -> list[str]:
+    # Waw is a vowel as often as not, and a final ha is often silent.
+    def sound(name: str) -> str:
+        return _consonants(re.sub("W|H$", "", name), "")
+
+    if word in ARABIC_PARTICLES:
+        return ARABIC_PARTICLES[word]
+    # A first E is a Hebrew, Kurdish or Turkish cognate more often than an Arabic name.
+    votes = Counter({name: votes / (4 if name[0] == "E" else 1) for name, votes in found.items()})
+    readings = [name for name in _ranked(votes) if sound(name) == sound(source.letters(word))]
+    return [name for name in readings if not genders_differ(name, readings[0])]
+
+
+def _alphabetic_word(word: str, found: Counter[str]) -> list[str]:
+    literal = source.letters(word)
+    sounds = {
+        name: votes
+        for name, votes in found.items()
+        if _consonants(name if "ZH" in literal else name.replace("J", "Y"), "H") == _consonants(literal, "H")
+        and name.endswith("A") == literal.endswith("A")
+        and name != literal
+        and not genders_differ(name, literal)
+    }
+    alike = [name for name in _ranked(Counter(sounds)) if _resemble(name, literal)]
+    # Nobody spells Джон as Dzhon. Greek is always read by its rules, which `letters` does not follow.
+    is_foreign = literal not in found and not _share(literal) and not re.match("[Α-Ω]", word)
+    western = _western_names(Counter(sounds))
+    return list(dict.fromkeys([*western, "", *alike] if is_foreign else ["", *alike, *western[:1]]))

@@ -135,7 +135,7 @@ mod tests {
     #[test]
     fn variants_are_not_chained_and_keep_to_one_gender() {
         let lexicon = Lexicon::default();
-        for pair in ["BILL WILLIAM", "CHRIS CHRISTINA", "CHRIS CHRISTOPHER", "SASHA ALEKSANDR", "PHILIP PHILIPPE"] {
+        for pair in ["BILL WILLIAM", "CHRIS CHRISTINA", "CHRIS CHRISTOPHER", "SASHA ALEKSANDR", "FILIPPE PHILIPPE"] {
             assert!(are_variants(&lexicon, pair), "{pair}");
         }
         for pair in ["CHRISTINA CHRISTOPHER", "BILL ROBERT", "PAUL PAULA", "ZORA ZORAN", "JIM CHAN", "YNGRID INGRID"] {

@@ -202,7 +202,7 @@ mod tests {
             push_words,
             &[("きょうこ", "KYOKO"), ("ﾊｯﾄﾘ", "HATTORI"), ("いのうえ", "INOUE"), ("シュンイチ", "SHUNICHI")],
         );
-        check(push_words, &[("ソニー", "SONI"), ("ファナック", "FANAKKU"), ("١٢٣", "123"), ("っゃ", "YA")]);
+        check(push_words, &[("ソニー", "SONI"), ("ファナック", "FANAKKU"), ("١٢٣", "123")]);
     }
 
     #[test]

@@ -3,18 +3,19 @@
 mod affixes;
 mod name;
 mod order;
+mod reader;
 mod scripts;
 #[cfg(test)]
 mod tests;
 
 use super::Reading;
-use super::fold::{is_latin, push_words};
 use super::sound::push_sound;
 use crate::attribute::{Attribute, Raw};
-use crate::lexicon::{Entry, Gender, Lexicon, Role};
+use crate::lexicon::{Entry, Gender, Lexicon};
 use crate::record::{Form, RecordWriter};
 use crate::similarity::{alternatives, split_first_word};
-use name::{Follows, Hints, Part, Text, Word};
+use name::{Hints, Part, Text, Word};
+use reader::Reader;
 use scripts::Scripts;
 
 /// Its buffers are reused, so a record costs no allocation.
@@ -91,6 +92,13 @@ impl<'a> People<'a> {
         }
         reader.read(&[full], Part::Whole, &mut self.whole);
         self.whole_family.clear();
+        // A lone word with no title is whichever kind of name it more often is.
+        if let ([word], None) = (&self.whole[..], reader.hints.gender) {
+            let name = reader.text.latin(word);
+            if reader.lexicon.given_share(name) > reader.lexicon.family_share(name) {
+                return;
+            }
+        }
         self.whole_family.extend(self.whole.drain(order::family_range(&self.whole, &reader.text)));
     }
 
@@ -111,7 +119,7 @@ impl<'a> People<'a> {
         if known == 0 || (known == 1 && self.whole.first().is_some_and(|word| is_in(&self.given, word))) {
             let repeats_family = |word: &&Word| is_in(&self.family, word);
             // Only one of the words of Thomas Thomas is the family name.
-            let keeps_first = known == 0 && self.whole.len() == 1;
+            let keeps_first = known == 0 && self.whole.len() == 1 && !self.whole_family.is_empty();
             self.given.extend(self.whole.iter().skip(known).filter(|word| keeps_first || !repeats_family(word)));
         }
     }
@@ -185,83 +193,7 @@ fn push_spaced<'w>(words: impl Iterator<Item = &'w [u8]>, out: &mut Vec<u8>) {
     }
 }
 
-/// Turns one record's cells into words.
-struct Reader<'a> {
-    lexicon: &'a Lexicon,
-    scripts: Scripts<'a>,
-    text: Text,
-    hints: Hints,
-}
-
 impl Reader<'_> {
-    /// Sets `words` to the names in `cells`.
-    fn read(&mut self, cells: &[&str], part: Part, words: &mut Vec<Word>) {
-        words.clear();
-        for cell in cells.iter().filter(|cell| !cell.is_empty()) {
-            let before = words.len();
-            self.split(cell, part, words);
-            // A placeholder is a whole cell, but `Baby` and `Boy` in two cells are read together.
-            if affixes::is_blank(&words[before..], &self.text, self.lexicon) {
-                words.truncate(before);
-            }
-        }
-        affixes::strip(words, part, &self.text, self.lexicon, &mut self.hints);
-    }
-
-    #[inline]
-    fn split(&mut self, cell: &str, part: Part, words: &mut Vec<Word>) {
-        if cell.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            return self.text.add_latin(cell, Follows::Space, self.lexicon, words);
-        }
-        let separator = |c: char| match c {
-            ',' | '，' | '،' | '、' => Some(Follows::Comma),
-            '-' | '‐'..='–' => Some(Follows::Hyphen),
-            '/' => Some(Follows::Slash),
-            _ => c.is_whitespace().then_some(Follows::Space),
-        };
-        let (mut follows, mut start) = (Follows::Space, 0);
-        for (at, c) in cell.char_indices().chain([(cell.len(), ' ')]) {
-            let Some(next) = separator(c) else { continue };
-            let (piece, before) = (&cell[start..at], words.len());
-            if is_latin(piece) {
-                self.text.add_latin(piece, follows, self.lexicon, words);
-            } else {
-                self.scripts.add(piece, follows, part, &mut self.text, words);
-            }
-            if words.len() > before || follows == Follows::Space {
-                follows = next;
-            }
-            start = at + c.len_utf8();
-        }
-    }
-
-    /// Notes what a title's or suffix's own cell says.
-    #[inline]
-    fn read_affix(&mut self, cell: &str, words: &mut Vec<Word>) {
-        if cell.is_empty() {
-            return;
-        }
-        words.clear();
-        self.split(cell, Part::Given, words);
-        for word in words {
-            match word.role() {
-                Role::Title(gender) => self.hints.gender = self.hints.gender.or(gender),
-                Role::Generation(generation) => self.hints.generation = Some(generation),
-                _ => {}
-            }
-        }
-    }
-
-    fn stated_gender(&mut self, cell: &str) -> Option<Gender> {
-        if cell.is_empty() {
-            return None;
-        }
-        self.lexicon.gender_stated(cell.trim().as_bytes()).or_else(|| {
-            let folded = self.text.add(|text| push_words(cell, text));
-            self.lexicon.gender_stated(self.text.get(folded))
-        })
-    }
-
     /// Writes `words` as they are and, if that differs, in their standard forms, which are left in `standard`.
     #[inline]
     fn write_names(

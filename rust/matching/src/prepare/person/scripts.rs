@@ -1,5 +1,8 @@
 //! Names that are not Latin: where a Chinese, Japanese or Korean one divides, and how each word is romanized.
 
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
 use super::name::{Follows, Part, Span, Text, Word};
 use crate::lexicon::{Lexicon, Listing};
 use crate::prepare::Language;
@@ -17,6 +20,9 @@ const ARABIC_ARTICLE: &str = "ال";
 const KOREAN_SPELLINGS: [(&str, &str); 5] =
     [("YEONG", "YOUNG"), ("HUI", "HEE"), ("EO", "U"), ("SU", "SOO"), ("JU", "JOO")];
 
+/// The memo starts afresh when it holds this many words.
+const MEMO_WORDS: usize = 1 << 15;
+
 pub struct Scripts<'a> {
     languages: &'a [Language],
     lexicon: &'a Lexicon,
@@ -25,6 +31,9 @@ pub struct Scripts<'a> {
     own: Vec<u8>,
     listed: Vec<u8>,
     readings: Readings,
+    /// Where the readings of a word lie in `remembered`, by a hash of the word and its context.
+    memo: HashMap<u128, Span>,
+    remembered: Text,
 }
 
 fn as_text(bytes: &[u8]) -> &str {
@@ -47,8 +56,8 @@ pub fn is_syllabic(word: &[u8]) -> bool {
 
 impl<'a> Scripts<'a> {
     pub fn new(languages: &'a [Language], lexicon: &'a Lexicon) -> Self {
-        let (own, listed, readings) = Default::default();
-        Scripts { languages, lexicon, japanese: false, own, listed, readings }
+        let (own, listed, readings, memo, remembered) = Default::default();
+        Scripts { languages, lexicon, japanese: false, own, listed, readings, memo, remembered }
     }
 
     fn reads(&self, language: Language) -> bool {
@@ -125,6 +134,7 @@ impl<'a> Scripts<'a> {
 
     /// Adds the words of a piece of text that has no space.
     pub fn add(&mut self, piece: &str, mut follows: Follows, part: Part, text: &mut Text, words: &mut Vec<Word>) {
+        let lexicon = self.lexicon;
         let mut own = std::mem::take(&mut self.own);
         own.clear();
         if let Some(servant) = words.pop_if(|word| text.get(word.own_script) == ABD.as_bytes()) {
@@ -133,22 +143,35 @@ impl<'a> Scripts<'a> {
         }
         push_script(piece, &mut own);
         for word in as_text(&own).split(' ').filter(|word| !PLACEHOLDERS.contains(word)) {
-            self.romanize(word, part);
-            let mut readings = self.readings.0.splitn(2, |&byte| byte == b'|');
+            let mut readings = self.readings_of(word, part).splitn(2, |&byte| byte == b'|');
             let (Some(latin @ [_, ..]), others) = (readings.next(), readings.next()) else { continue };
             let mut add = |bytes: &[u8]| text.add(|text| text.extend_from_slice(bytes));
             // Romanized, 德 and 도 would be taken for particles.
-            let entry = Some(self.lexicon.entry(latin));
+            let entry = Some(lexicon.entry(latin));
             let entry = entry.filter(|entry| !word.starts_with(is_east_asian) || entry.given_standard.is_some());
             words.push(Word {
                 latin: add(latin),
                 own_script: if word.is_ascii() { Span::default() } else { add(word.as_bytes()) },
                 readings: add(others.unwrap_or_default()),
-                entry: entry.unwrap_or(self.lexicon.entry(b"")),
+                entry: entry.unwrap_or(lexicon.entry(b"")),
                 follows: std::mem::replace(&mut follows, Follows::Space),
             });
         }
         self.own = own;
+    }
+
+    fn readings_of(&mut self, word: &str, part: Part) -> &[u8] {
+        let key = xxh3_128_with_seed(word.as_bytes(), 2 * part as u64 + u64::from(self.japanese));
+        if let Some(&known) = self.memo.get(&key) {
+            return self.remembered.get(known);
+        }
+        if self.memo.len() == MEMO_WORDS {
+            self.memo.clear();
+            self.remembered.0.clear();
+        }
+        self.romanize(word, part);
+        self.memo.insert(key, self.remembered.add(|text| text.extend_from_slice(&self.readings.0)));
+        &self.readings.0
     }
 
     /// Sets `self.readings`.

@@ -32,6 +32,8 @@ fn a_whole_name_is_divided() {
         ("Van Lund", "VAN/LUND"),
         ("Thomas Thomas", "THOMAS/THOMAS"),
         ("Mr Lund", "/LUND"),
+        ("Peter", "PETER/"),
+        ("lastname=Peter;Peter", "/PETER"),
     ];
     check(NAMES, &cases);
 }
