@@ -14,3 +14,4 @@ pub mod record;
 pub mod rules;
 pub mod score;
 pub mod similarity;
+pub mod whole_name;

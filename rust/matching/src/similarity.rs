@@ -2,6 +2,7 @@
 
 pub mod phrase;
 pub mod script;
+pub mod spelling;
 
 use rapidfuzz::distance::osa;
 
