@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;
 use crate::record::{Form, Record};
-use crate::similarity::phrase::{AllWords, Joined, is_acronym, joined};
+use crate::similarity::phrase::{AllWords, Joined, contains_acronym, joined};
 use crate::similarity::spelling::{Spelling, neutral_spelling, same_consonants};
 use crate::similarity::{alternatives, edits, equal_without_spaces, within_one_edit, words};
 
@@ -21,7 +21,7 @@ mod cost {
     pub const INITIAL: u32 = 7;
     pub const VOWELS: u32 = 8;
     pub const TYPO: u32 = 9;
-    /// In a word of four letters, or on top of a respelling.
+    /// In a short word, or on top of a respelling.
     pub const DOUBTFUL_TYPO: u32 = 13;
     pub const SHORTENED: u32 = 15;
     pub const TWO_TYPOS: u32 = 17;
@@ -49,9 +49,9 @@ pub fn similarity(party: Party, a: Record, b: Record, lexicon: &Lexicon) -> u8 {
     if text_a.is_empty() || text_b.is_empty() {
         return 0;
     }
-    let words_lost = if equal_without_spaces(&text_a, &text_b) {
+    let words_lost = if equal_without_spaces(&text_a, &text_b) || (!is_person && same_bare_name(a, b)) {
         0
-    } else if !is_person && is_acronym(&text_a, &text_b) && text_a.len().min(text_b.len()) > 2 {
+    } else if !is_person && contains_acronym(&text_a, &text_b) && text_a.len().min(text_b.len()) > 2 {
         cost::ACRONYM
     } else {
         let judge = Judge {
@@ -94,6 +94,11 @@ impl Field {
             Field::Company { distilled, bare } => record.get_or(distilled, bare),
         }
     }
+}
+
+/// Distilling drops small words, which the other name may have joined to their neighbours.
+fn same_bare_name(a: Record, b: Record) -> bool {
+    [Form::NameBare, Form::SubNameBare].iter().all(|&form| equal_without_spaces(a.get(form), b.get(form)))
 }
 
 /// In Han, kana or Hangul, a slightly different romanization is another character, and so another name.
@@ -201,7 +206,9 @@ impl Judge<'_> {
         if !are_written {
             return None;
         }
-        if long.len() >= 4 && within_one_edit(short, long) {
+        // In a word of three letters, a changed letter makes another word, but a swapped or dropped one need not.
+        let keeps_letters = || self.lexicon.is_some() && short.iter().all(|letter| long.contains(letter));
+        if within_one_edit(short, long) && (long.len() >= 4 || (long.len() == 3 && keeps_letters())) {
             return Some(if long.len() > 4 { cost::TYPO } else { cost::DOUBTFUL_TYPO });
         }
         if a.spelling.len().min(b.spelling.len()) >= 5 && within_one_edit(&a.spelling, &b.spelling) {
