@@ -149,6 +149,11 @@ impl<'a> Record<'a> {
         std::str::from_utf8(self.get(form)).unwrap_or_default()
     }
 
+    #[inline(always)]
+    pub fn prefetch(self) {
+        self.0.iter().step_by(64).take(4).for_each(samewise_text::prefetch);
+    }
+
     pub fn is_blank(self) -> bool {
         self.present() == 0
     }

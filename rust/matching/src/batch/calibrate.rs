@@ -1,0 +1,176 @@
+//! Estimating a profile's chances from the records, with no labels.
+//!
+//! `u` is counted on pairs drawn by content hash. Then EM shares the candidates out among three classes: same, related
+//! and unrelated. Its priors are over all pairs, with those that share no key taken as unrelated, so a pair's class
+//! does not depend on which key found it.
+
+use samewise_text::workers::{Cancelled, Workers};
+
+use super::edges::Edges;
+use super::units::Units;
+use crate::levels::{Agreement, Level, Part, level_of};
+use crate::matcher::Matcher;
+use crate::profile::Profile;
+use crate::score::Scorer;
+
+const DRAWN_PAIRS: usize = 60_000;
+const FITTED_PAIRS: usize = 40_000;
+const ITERATIONS: usize = 12;
+
+/// How many pairs the shipped chances count as.
+const SHIPPED_SAME_PAIRS: f64 = 40.0;
+const SHIPPED_RELATED_PAIRS: f64 = 100.0;
+/// The priors start from one pair of each kind in this many, which keeps a file of twenty rows careful.
+const SHIPPED_ALL_PAIRS: f64 = 32_768.0;
+/// Were "same" free to disagree on what tells relatives apart, it would come to mean "same household".
+const MOST_PERSONAL_CONFLICT: f32 = 0.25;
+/// Before anything is fitted, any disagreement is allowed this chance, so that no noisy match is forgotten.
+const LENIENT_CHANCE: f32 = 0.1;
+
+const FEWEST_RECORDS_WITHOUT_HOUSEHOLDS: usize = 500;
+const FEWEST_SEEMING_TWINS: f64 = 10.0;
+
+type Cells = [[f64; Level::COUNT]; Part::COUNT];
+const NO_CELLS: Cells = [[0.0; Level::COUNT]; Part::COUNT];
+
+/// What relatives do not share. Their `r` is kept as shipped, and is what defines the class.
+fn is_personal(part: Part) -> bool {
+    matches!(part, Part::Given | Part::Middle | Part::Order | Part::Gender | Part::Dob | Part::Suffix | Part::Company)
+}
+
+/// Sets `u` from pairs of units that lie some way apart in hash order, and in different clusters.
+pub fn estimate_chances(
+    profile: &mut Profile,
+    shipped: &Profile,
+    matcher: &Matcher,
+    units: &Units,
+    clusters: &[u32],
+    workers: &Workers,
+) -> Result<(), Cancelled> {
+    // A few units met many times stay in cache, but too few would not show the file.
+    let drawn = units.len().min(DRAWN_PAIRS / 8);
+    let offsets: Vec<usize> = (1..drawn.div_ceil(2).min(DRAWN_PAIRS / drawn.max(1) + 1)).collect();
+    let counts = workers.map(&offsets, |offset| {
+        let mut cells = NO_CELLS;
+        for (a, b) in (0..drawn).map(|a| (a, (a + offset) % drawn)).filter(|&(a, b)| clusters[a] != clusters[b]) {
+            for it in matcher.agreements(units.records[a], units.records[b]).iter() {
+                cells[it.part as usize][it.level as usize] += 1.0;
+            }
+        }
+        cells
+    })?;
+    for (&part, levels) in &mut profile.parts {
+        let count = |level: Level| counts.iter().map(|cells| cells[part as usize][level as usize]).sum::<f64>();
+        let total: f64 = Level::ALL.iter().map(|&level| count(level)).sum();
+        for (&level, chances) in levels {
+            // The shipped chance counts as one occurrence, which matters only for a level too rare to be drawn.
+            let usual = f64::from(shipped.parts[&part][&level].u);
+            chances.u = ((count(level) + 1.0) / (total + 1.0 / usual)).min(1.0) as f32;
+        }
+    }
+    Ok(())
+}
+
+fn hopeful_prior(units: &Units) -> f32 {
+    ((units.len() as f64 + 1.0) / (units.all_pairs() + SHIPPED_ALL_PAIRS)).log2() as f32
+}
+
+/// A scorer under which every pair that calibration might come to favour does fairly well.
+pub fn lenient(profile: &Profile, units: &Units) -> Scorer {
+    let mut profile = profile.clone();
+    profile.prior = profile.prior.max(hopeful_prior(units));
+    profile.related_prior = profile.prior;
+    for (_, chances) in profile.parts.values_mut().flatten().filter(|(level, _)| level.is_conflict()) {
+        chances.m = chances.m.max(LENIENT_CHANCE);
+    }
+    Scorer::new(&profile)
+}
+
+/// A sample of the candidates, with each agreement's chance looked up once.
+struct Sample<'e> {
+    pairs: Vec<&'e [Agreement]>,
+    chances: Vec<f32>,
+    /// How many candidates each stands for.
+    scale: f64,
+}
+
+/// Fits the priors, `m`, and `r` for what relatives may share, with the shipped chances as pseudo-counts.
+pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Units, is_first: bool) {
+    if is_first {
+        profile.prior = hopeful_prior(units) - 2.0;
+        profile.related_prior = profile.prior + shipped.related_prior - shipped.prior;
+    }
+    let mut scorer = Scorer::new(profile);
+    let stride = edges.len().div_ceil(FITTED_PAIRS).max(1);
+    let pairs: Vec<_> = edges.open().step_by(stride).map(|(.., agreements)| agreements).collect();
+    let chances = pairs.iter().flat_map(|pair| pair.iter().map(|&it| scorer.chance_bits(it))).collect();
+    let sample = Sample { pairs, chances, scale: stride as f64 };
+    let has = |part| sample.pairs.iter().any(|pair| level_of(pair, part) != Level::Missing);
+    // A branch is told from its firm only by where it is.
+    let can_tell_related = !has(Part::Company) || [Part::Address, Part::Postal, Part::City, Part::Phone].into_iter().any(has);
+
+    for _ in 0..ITERATIONS {
+        if !can_tell_related {
+            profile.related_prior = profile.prior - 20.0;
+        }
+        scorer.load_chances(profile);
+        let ([same, related], cells) = expect(&sample, &scorer);
+        let prior = |pairs: f64| {
+            let share = ((pairs + 1.0) / (units.all_pairs() + SHIPPED_ALL_PAIRS)).min(0.5);
+            (share / (1.0 - share)).log2() as f32
+        };
+        (profile.prior, profile.related_prior) = (prior(same), prior(related));
+        maximize(profile, shipped, &cells);
+    }
+    profile.households = has_households(&sample, &scorer, units);
+}
+
+/// The expected number of same and of related pairs, in all and at each level.
+fn expect(sample: &Sample, scorer: &Scorer) -> ([f64; 2], [Cells; 2]) {
+    let (mut totals, mut cells) = ([0.0; 2], [NO_CELLS; 2]);
+    let mut chances = sample.chances.iter();
+    for pair in &sample.pairs {
+        let odds = scorer.odds(pair.iter().zip(&mut chances).map(|(it, &chance)| scorer.evidence_at(it.part, it.level, chance)));
+        let [unrelated, related] = [odds.against_unrelated, odds.against_related].map(|bits| f64::from(-bits).min(500.0).exp2());
+        let same = sample.scale / (1.0 + unrelated + related);
+        for (class, share) in [same, same * related].into_iter().enumerate() {
+            totals[class] += share;
+            pair.iter().for_each(|it| cells[class][it.part as usize][it.level as usize] += share);
+        }
+    }
+    (totals, cells)
+}
+
+fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 2]) {
+    let blend = |cells: &[f64], level: Level, shipped: f32, shipped_pairs: f64| {
+        let total: f64 = cells.iter().sum();
+        ((cells[level as usize] + shipped_pairs * f64::from(shipped)) / (total + shipped_pairs)).clamp(1e-9, 1.0) as f32
+    };
+    for (&part, levels) in &mut profile.parts {
+        for (&level, chances) in levels {
+            let usual = shipped.parts[&part][&level];
+            chances.m = blend(&same[part as usize], level, usual.m, SHIPPED_SAME_PAIRS);
+            if !is_personal(part) {
+                chances.r = blend(&related[part as usize], level, usual.r, SHIPPED_RELATED_PAIRS);
+            } else if level.is_conflict() {
+                chances.m = chances.m.min(MOST_PERSONAL_CONFLICT);
+            }
+        }
+    }
+}
+
+/// Twins are few among relatives. Where pairs that look like twins far outnumber the relatives, they are mistakes.
+fn has_households(sample: &Sample, scorer: &Scorer, units: &Units) -> bool {
+    let (mut twins, mut relatives) = (0.0, 0.0);
+    for pair in sample.pairs.iter().filter(|pair| level_of(pair, Part::Given) == Level::Different) {
+        let shared = pair.iter().filter(|it| !is_personal(it.part)).map(|&it| scorer.evidence(it));
+        if scorer.odds(shared).against_unrelated > 0.0 {
+            match level_of(pair, Part::Dob) {
+                Level::Exact => twins += sample.scale,
+                Level::Near | Level::Different | Level::Generation => relatives += sample.scale,
+                _ => {}
+            }
+        }
+    }
+    units.len() < FEWEST_RECORDS_WITHOUT_HOUSEHOLDS || twins < FEWEST_SEEMING_TWINS || twins < 3.0 * relatives
+}

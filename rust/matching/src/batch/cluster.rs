@@ -1,0 +1,241 @@
+//! From scored pairs to clusters that one bad pair cannot chain together.
+
+use foldhash::{HashMap, HashSet};
+use samewise_text::workers::{Cancelled, Workers};
+use smallvec::{SmallVec, smallvec};
+
+use super::edges::Link;
+use super::pooled::{Judgement, judge};
+use super::sets::Sets;
+use super::units::Units;
+use crate::matcher::{Matcher, Reason, Verdict, identifiers};
+use crate::record::{Form, Record};
+use crate::score::Decision;
+
+/// The members that speak for a cluster.
+const SPEAKERS: usize = 6;
+/// A rival within this many bits fits about equally.
+const TIE_BITS: f32 = 2.0;
+const MOST_RIVALS: usize = 4;
+const TASK_LINKS: usize = 4096;
+/// Rows that are counted as one party between rounds of calibration must be at least this sure.
+const PROVISIONAL_BITS: f32 = 3.0;
+
+pub struct Clusters {
+    /// For each unit, a unit of its cluster that is the same for all of them.
+    pub roots: Vec<u32>,
+    pub links: Vec<Fate>,
+}
+
+/// A link, and what became of it.
+#[derive(Clone, Copy)]
+pub struct Fate {
+    pub link: Link,
+    pub joined: bool,
+    pub refused: Option<Reason>,
+}
+
+fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
+    let mut sets = Sets::new(units.len());
+    for link in links {
+        let (a, b) = (sets.root(link.a), sets.root(link.b));
+        if a != b {
+            sets.join(a, b);
+        }
+    }
+    sets.into_roots()
+}
+
+/// Rough clusters, good enough to count frequencies by.
+pub fn provisional(links: &[Link], units: &Units) -> Vec<u32> {
+    let is_sure = |link: &Link| link.verdict.decision == Decision::Match && link.verdict.weight >= crate::tune("PROV", PROVISIONAL_BITS);
+    components(links.iter().copied().filter(is_sure), units)
+}
+
+pub fn cluster(
+    matcher: &Matcher,
+    units: &Units,
+    mut links: Vec<Link>,
+    one_to_one: bool,
+    workers: &Workers,
+) -> Result<Clusters, Cancelled> {
+    // No decision reaches beyond a connected component, so each task takes some whole ones.
+    let component = components(links.iter().copied(), units);
+    let of = |link: &Link| component[link.a as usize];
+    links.sort_by_cached_key(of);
+    let mut tasks = Vec::new();
+    let mut rest = links.as_slice();
+    while !rest.is_empty() {
+        let last = of(&rest[TASK_LINKS.min(rest.len()) - 1]);
+        tasks.extend(rest.split_off(..rest.partition_point(|link| of(link) <= last)));
+    }
+    let fates = workers.map(&tasks, |links| Merger::new(matcher, units, links).run(one_to_one))?.concat();
+    Ok(Clusters { roots: components(fates.iter().filter(|it| it.joined).map(|it| it.link), units), links: fates })
+}
+
+/// Merges strongest first. Within it, units are numbered from 0.
+struct Merger<'a> {
+    matcher: &'a Matcher,
+    fates: Vec<Fate>,
+    ends: Vec<(u32, u32)>,
+    /// For each unit, its links, strongest first.
+    links_of: Vec<SmallVec<[u32; 4]>>,
+    sets: Sets,
+    speakers: Vec<SmallVec<[Record<'a>; 2]>>,
+    /// The members with an EID or an IEID, which hold for the whole cluster.
+    eliminators: Vec<Vec<Record<'a>>>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(matcher: &'a Matcher, units: &Units<'a>, links: &[Link]) -> Self {
+        let mut fates: Vec<_> = links.iter().map(|&link| Fate { link, joined: false, refused: None }).collect();
+        fates.sort_by(|x, y| y.link.verdict.weight.total_cmp(&x.link.verdict.weight));
+        let (mut numbers, mut records) = (HashMap::default(), Vec::new());
+        let mut number = |unit: u32| {
+            *numbers.entry(unit).or_insert_with(|| {
+                records.push(units.record(unit));
+                records.len() as u32 - 1
+            })
+        };
+        let ends: Vec<_> = fates.iter().map(|fate| (number(fate.link.a), number(fate.link.b))).collect();
+        let mut links_of = vec![SmallVec::new(); records.len()];
+        for (at, &(a, b)) in (0..).zip(&ends) {
+            links_of[a as usize].push(at);
+            links_of[b as usize].push(at);
+        }
+        let eliminates = |record: &Record| Form::EIDS.iter().chain(&Form::IEIDS).any(|&form| record.has(form));
+        Merger {
+            matcher,
+            fates,
+            ends,
+            links_of,
+            sets: Sets::new(records.len()),
+            speakers: records.iter().map(|&record| smallvec![record]).collect(),
+            eliminators: records.iter().map(|&record| Some(record).into_iter().filter(eliminates).collect()).collect(),
+        }
+    }
+
+    fn run(mut self, one_to_one: bool) -> Vec<Fate> {
+        if one_to_one {
+            self.pair_off();
+            return self.fates;
+        }
+        // What two clusters were refused for stands until either grows. A later pass sees them grown.
+        let mut refusals = HashMap::default();
+        for _ in 0..2 {
+            for at in 0..self.fates.len() {
+                let (a, b) = (self.sets.root(self.ends[at].0), self.sets.root(self.ends[at].1));
+                if a == b {
+                    continue;
+                }
+                let state = |root| (root, self.sets.size(root));
+                let key = (state(a.min(b)), state(a.max(b)));
+                let refusal = refusals.get(&key).copied().or_else(|| self.refusal(at, a, b));
+                self.fates[at].refused = refusal;
+                match refusal {
+                    Some(reason) => drop(refusals.insert(key, reason)),
+                    None => self.join(at, a, b),
+                }
+            }
+        }
+        self.fates
+    }
+
+    /// Why the clusters at the two ends of a link stay apart, if they do.
+    fn refusal(&mut self, at: usize, a: u32, b: u32) -> Option<Reason> {
+        let own = self.fates[at].link.verdict;
+        if matches!(own.reason, Some(Reason::Uid(_))) {
+            return None;
+        }
+        let are_single = self.sets.size(a) == 1 && self.sets.size(b) == 1;
+        let verdict = if are_single { own } else { self.judge(a, b).verdict };
+        if verdict.decision != Decision::Match {
+            return verdict.reason.or(Some(Reason::ClustersDisagree));
+        }
+        let (x, y) = self.ends[at];
+        let is_torn = self.fits_a_rival(x, at, [a, b], verdict) || self.fits_a_rival(y, at, [b, a], verdict);
+        is_torn.then_some(Reason::Ambiguous)
+    }
+
+    fn judge(&self, a: u32, b: u32) -> Judgement {
+        let mut judgement = judge(self.matcher, &self.speakers[a as usize], &self.speakers[b as usize]);
+        let (left, right) = (&self.eliminators[a as usize], &self.eliminators[b as usize]);
+        let mut reasons = left.iter().flat_map(|&x| right.iter().filter_map(move |&y| identifiers(x, y)));
+        if let Some(reason) = reasons.find(|reason| !matches!(reason, Reason::Uid(_))) {
+            judgement = Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0, &[]), conflicts: true };
+        }
+        judgement
+    }
+
+    /// Whether the cluster of `unit` fits another about as well as `target`, where those two cannot be one party.
+    fn fits_a_rival(&mut self, unit: u32, at: usize, [own, target]: [u32; 2], verdict: Verdict) -> bool {
+        let tie_bits = crate::tune("TIE", TIE_BITS);
+        let lowest = self.fates[at].link.verdict.weight - tie_bits;
+        let mut rivals = SmallVec::<[u32; MOST_RIVALS]>::new();
+        for &other in &self.links_of[unit as usize] {
+            if self.fates[other as usize].link.verdict.weight < lowest || rivals.len() == MOST_RIVALS {
+                break;
+            }
+            let (x, y) = self.ends[other as usize];
+            let rival = self.sets.root(if x == unit { y } else { x });
+            if rival != own && rival != target && !rivals.contains(&rival) {
+                rivals.push(rival);
+            }
+        }
+        rivals.into_iter().any(|rival| {
+            let between = self.judge(target, rival);
+            between.conflicts && between.verdict.decision != Decision::Match && {
+                let fit = self.judge(own, rival).verdict;
+                fit.decision == Decision::Match && fit.weight >= verdict.weight - tie_bits
+            }
+        })
+    }
+
+    fn join(&mut self, at: usize, a: u32, b: u32) {
+        self.fates[at].joined = true;
+        let (kept, merged) = self.sets.join(a, b);
+        let (kept, merged) = (kept as usize, merged as usize);
+        let newcomers = std::mem::take(&mut self.speakers[merged]);
+        let speakers = &mut self.speakers[kept];
+        speakers.extend(newcomers);
+        let most = crate::tune("SPEAKERS", SPEAKERS as f32) as usize;
+        if speakers.len() > most {
+            // By hash, so that they are a fair sample of the members.
+            speakers.sort_by_cached_key(|record| record.content_hash());
+            speakers.truncate(most);
+        }
+        let ids = |record: Record<'a>| [Form::EIDS, Form::IEIDS].map(|forms| forms.map(|form| record.get(form)));
+        for record in std::mem::take(&mut self.eliminators[merged]) {
+            if !self.eliminators[kept].iter().any(|&known| ids(known) == ids(record)) {
+                self.eliminators[kept].push(record);
+            }
+        }
+    }
+
+    /// Gives each unit at most one partner. Where two fit about equally, it gets neither.
+    fn pair_off(&mut self) {
+        let (mut taken, mut torn) = (HashSet::default(), HashSet::default());
+        for at in (0..self.fates.len()).filter(|&at| self.fates[at].link.verdict.decision == Decision::Match).collect::<Vec<_>>() {
+            let ends = <[u32; 2]>::from(self.ends[at]);
+            let weight = self.fates[at].link.verdict.weight;
+            let is_rival = |&other: &u32| {
+                let (verdict, (x, y)) = (self.fates[other as usize].link.verdict, self.ends[other as usize]);
+                other as usize != at
+                    && verdict.decision == Decision::Match
+                    && verdict.weight >= weight - TIE_BITS / 2.0
+                    && !taken.contains(&x)
+                    && !taken.contains(&y)
+            };
+            let tied = ends.map(|unit| torn.contains(&unit) || self.links_of[unit as usize].iter().any(is_rival));
+            if ends.iter().any(|unit| taken.contains(unit)) {
+                self.fates[at].refused = Some(Reason::Outbid);
+            } else if tied.contains(&true) {
+                self.fates[at].refused = Some(Reason::Ambiguous);
+                torn.extend(ends.into_iter().zip(tied).filter(|it| it.1).map(|it| it.0));
+            } else {
+                self.fates[at].joined = true;
+                taken.extend(ends);
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Comparing the candidates, and keeping those that could be the same or related.
+
+use samewise_text::prefetch;
+use samewise_text::workers::{Cancelled, Workers};
+
+use super::candidates::Candidates;
+use super::units::Units;
+use crate::levels::Agreement;
+use crate::matcher::{Matcher, Reason, Verdict, identifiers};
+use crate::score::Scorer;
+
+const TASK_UNITS: u32 = 512;
+/// A pair this many bits below even odds, of being the same and of being related, is forgotten.
+const FORGOTTEN_BITS: f32 = -8.0;
+/// Pairs this far below the review threshold still lead to a look at their two clusters.
+const LEAD_BITS: f32 = 4.0;
+
+struct Kept {
+    a: u32,
+    b: u32,
+    end: u32,
+    rule_bits: f32,
+    settled: Option<Reason>,
+}
+
+#[derive(Default)]
+struct Chunk {
+    kept: Vec<Kept>,
+    agreements: Vec<Agreement>,
+    compared: u64,
+}
+
+impl Chunk {
+    fn iter(&self) -> impl Iterator<Item = (&Kept, &[Agreement])> {
+        self.kept.iter().scan(0, |start, kept| {
+            Some((kept, &self.agreements[std::mem::replace(start, kept.end as usize)..kept.end as usize]))
+        })
+    }
+}
+
+pub struct Edges {
+    chunks: Vec<Chunk>,
+    pub compared: u64,
+}
+
+/// A pair of units, scored.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub a: u32,
+    pub b: u32,
+    pub verdict: Verdict,
+}
+
+impl Edges {
+    /// `sieve` decides which pairs are kept.
+    pub fn new(
+        matcher: &Matcher,
+        sieve: &Scorer,
+        units: &Units,
+        candidates: &Candidates,
+        workers: &Workers,
+    ) -> Result<Edges, Cancelled> {
+        let count = units.len() as u32;
+        let starts: Vec<u32> = (0..count).step_by(TASK_UNITS as usize).collect();
+        let chunks = workers.map_with(&starts, <(Vec<u32>, Vec<(u32, u32)>)>::default, |(partners, pairs), &start| {
+            pairs.clear();
+            for unit in start..count.min(start + TASK_UNITS) {
+                candidates.prefetch((unit + 4).min(count - 1));
+                candidates.partners(unit, units, partners);
+                pairs.extend(partners.iter().map(|&partner| (unit, partner)));
+            }
+            compare(pairs, matcher, sieve, units)
+        })?;
+        Ok(Edges { compared: chunks.iter().map(|chunk| chunk.compared).sum(), chunks })
+    }
+
+    pub fn len(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.kept.len()).sum()
+    }
+
+    /// The pairs that no identifier settles.
+    pub fn open(&self) -> impl Iterator<Item = (u32, u32, &[Agreement])> {
+        let all = self.chunks.iter().flat_map(Chunk::iter);
+        all.filter(|(kept, _)| kept.settled.is_none()).map(|(kept, agreements)| (kept.a, kept.b, agreements))
+    }
+
+    /// The pairs that are worth a look, in the units' order.
+    pub fn links(&self, matcher: &Matcher, workers: &Workers) -> Result<Vec<Link>, Cancelled> {
+        let lowest = matcher.scorer.thresholds.review - LEAD_BITS;
+        let links = workers.map(&self.chunks, |chunk| {
+            let links = chunk.iter().map(|(kept, agreements)| Link {
+                a: kept.a,
+                b: kept.b,
+                verdict: matcher.verdict(kept.settled, agreements, kept.rule_bits, agreements),
+            });
+            links.filter(|link| link.verdict.weight >= lowest).collect::<Vec<_>>()
+        })?;
+        Ok(links.concat())
+    }
+}
+
+fn compare(pairs: &[(u32, u32)], matcher: &Matcher, sieve: &Scorer, units: &Units) -> Chunk {
+    let mut chunk = Chunk { compared: pairs.len() as u64, ..Chunk::default() };
+    let lowest = FORGOTTEN_BITS.min(sieve.thresholds.review - LEAD_BITS);
+    for (at, &(a, b)) in pairs.iter().enumerate() {
+        if let (Some(later), Some(sooner)) = (pairs.get(at + 12), pairs.get(at + 6)) {
+            prefetch(&units.records[later.1 as usize]);
+            units.record(sooner.0).prefetch();
+            units.record(sooner.1).prefetch();
+        }
+        let (x, y) = (units.record(a), units.record(b));
+        let (settled, agreements, rule_bits) = (identifiers(x, y), matcher.agreements(x, y), matcher.rule_bits(x, y));
+        let odds = sieve.odds(agreements.iter().map(|&it| sieve.evidence(it)));
+        let best = odds.against_unrelated + rule_bits - odds.against_related.min(0.0);
+        if settled.map_or(best >= lowest, |reason| matches!(reason, Reason::Uid(_))) {
+            chunk.agreements.extend_from_slice(&agreements);
+            chunk.kept.push(Kept { a, b, end: chunk.agreements.len() as u32, rule_bits, settled });
+        }
+    }
+    chunk.kept.shrink_to_fit();
+    chunk.agreements.shrink_to_fit();
+    chunk
+}

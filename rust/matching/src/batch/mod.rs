@@ -1,0 +1,127 @@
+//! Matching a whole file, or two: candidates, calibration, clusters.
+//!
+//! Every stage works on the distinct records in the order of their content, so row order cannot change a result.
+
+mod calibrate;
+mod candidates;
+mod cluster;
+mod edges;
+mod frequencies;
+mod outcome;
+mod pooled;
+mod sets;
+mod units;
+
+use samewise_text::workers::{Cancelled, Workers};
+
+pub use outcome::{Crowd, Outcome, Pair, Summary};
+
+use crate::attribute::Party;
+use crate::keys::{self, KeyMethod, KeySettings};
+use crate::matcher::Matcher;
+use crate::profile::Profile;
+use crate::record::Record;
+use candidates::Candidates;
+use edges::Edges;
+use frequencies::Counts;
+use units::Units;
+
+/// The pairs that are compared: so many a record, but never fewer in all than a small file can afford.
+const PAIRS_A_RECORD: u64 = 4;
+const FEWEST_PAIRS: u64 = 1_000_000;
+/// Each round counts frequencies by the clusters of the one before. In a large file few values are held mostly by
+/// one party's duplicates, so fewer rounds settle it.
+const ROUNDS: usize = 3;
+const LARGE_FILE: usize = 80_000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Job {
+    /// For a link, how many of the records are the left file's. Only pairs across the two are then compared.
+    pub left_rows: Option<usize>,
+    pub one_to_one: bool,
+    /// Whether to adapt the profile to these records.
+    pub calibrate: bool,
+}
+
+pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) -> Result<Outcome, Cancelled> {
+    let units = Units::new(records, job, workers)?;
+    let mut profile = matcher.profile().clone();
+    let methods = key_methods(matcher, &mut profile, &units, job, workers)?;
+    let candidates = Candidates::new(&methods, &units, workers)?;
+    let (matcher, edges) = if job.calibrate && profile.party != Party::Address {
+        calibrated(profile, &units, &candidates, workers)?
+    } else {
+        let matcher = compiled(profile);
+        let edges = Edges::new(&matcher, &matcher.scorer, &units, &candidates, workers)?;
+        (matcher, edges)
+    };
+    let crowds = candidates.into_crowds();
+    let links = edges.links(&matcher, workers)?;
+    let compared = edges.compared;
+    drop(edges);
+    let clusters = cluster::cluster(&matcher, &units, links, job.one_to_one, workers)?;
+    Ok(Outcome::new(&matcher, &units, &clusters, compared, crowds))
+}
+
+fn compiled(profile: Profile) -> Matcher {
+    Matcher::new(profile).expect("calibration keeps a profile valid")
+}
+
+/// Chooses keys for these records, and records them in `profile`, unless the caller has chosen.
+fn key_methods(
+    matcher: &Matcher,
+    profile: &mut Profile,
+    units: &Units,
+    job: &Job,
+    workers: &Workers,
+) -> Result<Vec<KeyMethod>, Cancelled> {
+    if job.calibrate && !profile.keys.legacy && profile.keys.profile == KeySettings::default().profile {
+        // In a link about half of a key's pairs lie within one file, and cost next to nothing.
+        let budget = (PAIRS_A_RECORD * units.len() as u64).max(FEWEST_PAIRS) << u32::from(job.left_rows.is_some());
+        let mut settings = profile.keys.clone();
+        let is_compared = |part| profile.comparison_of(part).is_some();
+        let mut customs = crate::levels::Part::ALL[crate::levels::Part::CustomString1 as usize..].iter();
+        for (is_keyed, &part) in settings.custom_strings.iter_mut().chain(&mut settings.custom_dates).zip(&mut customs) {
+            *is_keyed |= is_compared(part);
+        }
+        let chosen = keys::choose(profile.party, &settings, &units.records, budget, workers)?;
+        if !chosen.is_empty() {
+            let encoded = chosen.iter().zip(1..).map(|(method, priority)| format!("{method}^{priority}"));
+            profile.keys.profile = encoded.collect::<Vec<_>>().join("|");
+            return Ok(chosen);
+        }
+    }
+    Ok(matcher.key_profile().methods().iter().map(|it| it.0.clone()).collect())
+}
+
+fn calibrated(
+    shipped: Profile,
+    units: &Units,
+    candidates: &Candidates,
+    workers: &Workers,
+) -> Result<(Matcher, Edges), Cancelled> {
+    let mut matcher = compiled(shipped.clone());
+    let counts = Counts::new(&matcher, units, workers)?;
+    let mut provisional: Vec<u32> = (0..units.len() as u32).collect();
+    let mut edges = None;
+    for round in 0..if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS - 1 } {
+        if let Some(edges) = &edges {
+            provisional = cluster::provisional(&Edges::links(edges, &matcher, workers)?, units);
+        }
+        let mut profile = matcher.profile().clone();
+        let census = counts.by_cluster(&provisional, workers)?;
+        profile.frequencies = census.frequencies();
+        matcher = compiled(profile.clone());
+        calibrate::estimate_chances(&mut profile, &shipped, &matcher, units, &provisional, workers)?;
+        census.set_rare_chances(&mut profile, &shipped);
+        // Levels of word overlap change with the frequencies, so those are found again.
+        let found = match edges.take().filter(|_| !counts.has_words()) {
+            Some(found) => found,
+            None => Edges::new(&matcher, &calibrate::lenient(&profile, units), units, candidates, workers)?,
+        };
+        calibrate::fit(&mut profile, &shipped, &found, units, round == 0);
+        matcher = compiled(profile);
+        edges = Some(found);
+    }
+    Ok((matcher, edges.expect("there is at least one round")))
+}

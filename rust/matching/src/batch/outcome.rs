@@ -1,0 +1,147 @@
+//! What a run found, by row.
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::cluster::{Clusters, Fate};
+use super::units::Units;
+use crate::matcher::{Matcher, Reason, Verdict};
+use crate::profile::Profile;
+use crate::score::Decision;
+
+/// A cluster of more rows lists only the pairs that connect it.
+const MOST_ROWS_LISTED_IN_FULL: u32 = 30;
+
+pub struct Outcome {
+    pub cluster_of_row: Vec<u32>,
+    /// For each cluster, a hash of one member's content.
+    pub cluster_ids: Vec<u64>,
+    pub pairs: Vec<Pair>,
+    pub profile: Profile,
+    pub summary: Summary,
+}
+
+/// Two rows, the lower first. `decision` is never `NoMatch`.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub left: u32,
+    pub right: u32,
+    pub weight: f32,
+    pub decision: Decision,
+    /// Whether the two ended in one cluster.
+    pub linked: bool,
+    pub reason: Option<Reason>,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub rows: usize,
+    pub distinct_records: usize,
+    pub blank_rows: usize,
+    pub compared_pairs: u64,
+    pub clusters: usize,
+    pub largest_cluster: u32,
+    pub linked_pairs: usize,
+    pub review_pairs: usize,
+    /// Of those, the pairs whose record fits another about equally.
+    pub ties: usize,
+    pub households: bool,
+    pub crowds: Vec<Crowd>,
+}
+
+/// A key method whose largest block was too large to compare in full.
+#[derive(Serialize)]
+pub struct Crowd {
+    pub method: String,
+    pub records: usize,
+}
+
+impl Outcome {
+    pub(super) fn new(matcher: &Matcher, units: &Units, clusters: &Clusters, compared: u64, crowds: Vec<Crowd>) -> Self {
+        let all_units = 0..units.len() as u32;
+        let (mut rows_in, mut units_in) = (vec![0u32; units.len()], vec![0u32; units.len()]);
+        for (unit, &root) in all_units.clone().zip(&clusters.roots) {
+            rows_in[root as usize] += units.rows(unit).len() as u32;
+            units_in[root as usize] += 1;
+        }
+        let (mut cluster_of_row, mut cluster_ids, mut pairs) = (vec![0; units.row_count()], Vec::new(), Vec::new());
+        let mut cluster_of_root = vec![u32::MAX; units.len()];
+        let (mut copies, mut largest_cluster) = (0, 1);
+        for (unit, &root) in all_units.clone().zip(&clusters.roots) {
+            let (rows, hash, root) = (units.rows(unit), units.hashes[unit as usize], root as usize);
+            // Clusters of identical content are told apart by their number.
+            copies = if unit > 0 && units.hashes[unit as usize - 1] == hash { copies } else { 0 };
+            let mut new_cluster = || {
+                cluster_ids.push(xxh3_64_with_seed(&hash.to_le_bytes(), copies));
+                copies += 1;
+                cluster_ids.len() as u32 - 1
+            };
+            let own = (rows.len() > 1 && !units.is_link()).then(|| matcher.compare(units.record(unit), units.record(unit)));
+            let holds_together = units_in[root] > 1 || own.is_some_and(|own| own.decision == Decision::Match);
+            if holds_together && cluster_of_root[root] == u32::MAX {
+                cluster_of_root[root] = new_cluster();
+                largest_cluster = largest_cluster.max(rows_in[root]);
+            }
+            for &row in rows {
+                cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster() };
+            }
+            if let Some(own) = own.filter(|own| holds_together || own.decision != Decision::NoMatch) {
+                let firsts = if rows_in[root] <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
+                for (at, &left) in rows[..firsts].iter().enumerate() {
+                    pairs.extend(rows[at + 1..].iter().map(|&right| Pair::new(left, right, own, holds_together, None)));
+                }
+            }
+        }
+        for fate in &clusters.links {
+            list_pairs(fate, units, &clusters.roots, &rows_in, &mut pairs);
+        }
+        pairs.sort_unstable_by_key(|pair| (pair.left, pair.right));
+
+        let count = |is_counted: fn(&Pair) -> bool| pairs.iter().filter(|pair| is_counted(pair)).count();
+        let summary = Summary {
+            rows: units.row_count(),
+            distinct_records: units.len(),
+            blank_rows: units.by_address.iter().filter(|&&it| units.record(it).is_blank()).map(|&it| units.rows(it).len()).sum(),
+            compared_pairs: compared,
+            clusters: cluster_ids.len(),
+            largest_cluster,
+            linked_pairs: count(|pair| pair.linked),
+            review_pairs: count(|pair| !pair.linked),
+            ties: count(|pair| pair.reason == Some(Reason::Ambiguous)),
+            households: matcher.profile().households,
+            crowds,
+        };
+        Outcome { cluster_of_row, cluster_ids, pairs, profile: matcher.profile().clone(), summary }
+    }
+}
+
+fn list_pairs(&Fate { link, joined, refused }: &Fate, units: &Units, roots: &[u32], rows_in: &[u32], pairs: &mut Vec<Pair>) {
+    let (root_a, root_b) = (roots[link.a as usize], roots[link.b as usize]);
+    let linked = root_a == root_b;
+    let is_small = rows_in[root_a as usize].max(rows_in[root_b as usize]) <= MOST_ROWS_LISTED_IN_FULL;
+    if !joined && (link.verdict.decision == Decision::NoMatch || (linked && !is_small)) {
+        return;
+    }
+    for (at_a, &a) in units.rows(link.a).iter().enumerate() {
+        // In a link the copies of a record are connected only through the other file.
+        let partners = match () {
+            _ if is_small || (at_a == 0 && joined && units.is_link()) => usize::MAX,
+            _ => usize::from(at_a == 0 || (joined && units.is_link())),
+        };
+        pairs.extend(units.rows(link.b).iter().take(partners).map(|&b| Pair::new(a, b, link.verdict, linked, refused)));
+    }
+}
+
+impl Pair {
+    fn new(a: u32, b: u32, verdict: Verdict, linked: bool, refused: Option<Reason>) -> Pair {
+        let is_overruled = !linked && verdict.decision == Decision::Match;
+        Pair {
+            left: a.min(b),
+            right: a.max(b),
+            weight: verdict.weight,
+            decision: if is_overruled { Decision::Review } else { verdict.decision.max(Decision::Review) },
+            linked,
+            reason: if is_overruled { refused } else { verdict.reason },
+        }
+    }
+}

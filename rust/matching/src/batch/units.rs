@@ -1,0 +1,92 @@
+//! The distinct records of a run.
+
+use samewise_text::column::TASK_ROWS;
+use samewise_text::workers::{Cancelled, Workers};
+
+use super::Job;
+use crate::record::{Form, Record};
+
+/// Rows with the same prepared content are one unit, so a thousand copies cost what one does.
+pub struct Units<'a> {
+    pub records: Vec<Record<'a>>,
+    pub hashes: Vec<u64>,
+    /// The rows of each unit, one unit after another, and where each unit's start.
+    rows: Vec<u32>,
+    starts: Vec<u32>,
+    /// The units as they lie in memory, for passes whose order does not matter.
+    pub by_address: Vec<u32>,
+    left_rows: Option<u32>,
+    /// For a link, whether each unit is from the left file.
+    is_left: Vec<bool>,
+}
+
+impl<'a> Units<'a> {
+    pub fn new(records: &[Record<'a>], job: &Job, workers: &Workers) -> Result<Self, Cancelled> {
+        let tasks: Vec<_> = records.chunks(TASK_ROWS).collect();
+        let hashes = workers.map(&tasks, |task| task.iter().map(|it| it.content_hash()).collect::<Vec<_>>())?;
+        let mut order: Vec<(u64, u32)> = hashes.into_iter().flatten().zip(0..).collect();
+        order.sort_unstable();
+        let left_rows = job.left_rows.map(|rows| rows as u32);
+        let is_left = |row: u32| left_rows.is_some_and(|left| row < left);
+        let are_one = |a: &(u64, u32), b: &(u64, u32)| {
+            let record = || records[a.1 as usize];
+            // A shared IEID keeps even identical rows apart.
+            a.0 == b.0
+                && !job.one_to_one
+                && is_left(a.1) == is_left(b.1)
+                && record() == records[b.1 as usize]
+                && !Form::IEIDS.iter().any(|&form| record().has(form))
+        };
+        let mut units = Units {
+            records: Vec::new(),
+            hashes: Vec::new(),
+            rows: order.iter().map(|it| it.1).collect(),
+            starts: vec![0],
+            by_address: vec![u32::MAX; records.len()],
+            left_rows,
+            is_left: Vec::new(),
+        };
+        for same in order.chunk_by(are_one) {
+            let (hash, row) = same[0];
+            units.by_address[row as usize] = units.len() as u32;
+            units.starts.push(units.starts[units.len()] + same.len() as u32);
+            units.records.push(records[row as usize]);
+            units.hashes.push(hash);
+            units.is_left.push(is_left(row));
+        }
+        units.by_address.retain(|&unit| unit != u32::MAX);
+        Ok(units)
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[inline]
+    pub fn record(&self, unit: u32) -> Record<'a> {
+        self.records[unit as usize]
+    }
+
+    pub fn rows(&self, unit: u32) -> &[u32] {
+        &self.rows[self.starts[unit as usize] as usize..self.starts[unit as usize + 1] as usize]
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.left_rows.is_some()
+    }
+
+    #[inline]
+    pub fn may_pair(&self, a: u32, b: u32) -> bool {
+        if self.is_link() { self.is_left[a as usize] != self.is_left[b as usize] } else { a != b }
+    }
+
+    /// How many pairs there would be with no keys.
+    pub fn all_pairs(&self) -> f64 {
+        let (all, left) = (self.len() as f64, self.is_left.iter().filter(|&&is_left| is_left).count() as f64);
+        if self.is_link() { left * (all - left) } else { all * (all - 1.0).max(0.0) / 2.0 }
+    }
+}
