@@ -107,7 +107,8 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
     let sample = Sample { pairs, chances, scale: stride as f64 };
     let has = |part| sample.pairs.iter().any(|pair| level_of(pair, part) != Level::Missing);
     // A branch is told from its firm only by where it is.
-    let can_tell_related = !has(Part::Company) || [Part::Address, Part::Postal, Part::City, Part::Phone].into_iter().any(has);
+    let can_tell_related =
+        !has(Part::Company) || [Part::Address, Part::Postal, Part::City, Part::Phone].into_iter().any(has);
 
     for _ in 0..ITERATIONS {
         if !can_tell_related {
@@ -130,8 +131,10 @@ fn expect(sample: &Sample, scorer: &Scorer) -> ([f64; 2], [Cells; 2]) {
     let (mut totals, mut cells) = ([0.0; 2], [NO_CELLS; 2]);
     let mut chances = sample.chances.iter();
     for pair in &sample.pairs {
-        let odds = scorer.odds(pair.iter().zip(&mut chances).map(|(it, &chance)| scorer.evidence_at(it.part, it.level, chance)));
-        let [unrelated, related] = [odds.against_unrelated, odds.against_related].map(|bits| f64::from(-bits).min(500.0).exp2());
+        let odds = scorer
+            .odds(pair.iter().zip(&mut chances).map(|(it, &chance)| scorer.evidence_at(it.part, it.level, chance)));
+        let [unrelated, related] =
+            [odds.against_unrelated, odds.against_related].map(|bits| f64::from(-bits).min(500.0).exp2());
         let same = sample.scale / (1.0 + unrelated + related);
         for (class, share) in [same, same * related].into_iter().enumerate() {
             totals[class] += share;

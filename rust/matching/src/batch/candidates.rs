@@ -75,7 +75,8 @@ impl Candidates {
             first_run[unit as usize + 1] += 1;
         });
         let crowded = methods.iter().zip(&blocks).filter(|(_, blocks)| blocks.largest > MAX_BLOCK);
-        let crowds = crowded.map(|(method, blocks)| Crowd { method: method.to_string(), records: blocks.largest }).collect();
+        let crowds =
+            crowded.map(|(method, blocks)| Crowd { method: method.to_string(), records: blocks.largest }).collect();
         Ok(Candidates { members: blocks.into_iter().map(|it| it.members).collect(), runs, first_run, crowds })
     }
 

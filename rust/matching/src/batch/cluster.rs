@@ -48,7 +48,9 @@ fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
 
 /// Rough clusters, good enough to count frequencies by.
 pub fn provisional(links: &[Link], units: &Units) -> Vec<u32> {
-    let is_sure = |link: &Link| link.verdict.decision == Decision::Match && link.verdict.weight >= crate::tune("PROV", PROVISIONAL_BITS);
+    let is_sure = |link: &Link| {
+        link.verdict.decision == Decision::Match && link.verdict.weight >= crate::tune("PROV", PROVISIONAL_BITS)
+    };
     components(links.iter().copied().filter(is_sure), units)
 }
 
@@ -215,7 +217,10 @@ impl<'a> Merger<'a> {
     /// Gives each unit at most one partner. Where two fit about equally, it gets neither.
     fn pair_off(&mut self) {
         let (mut taken, mut torn) = (HashSet::default(), HashSet::default());
-        for at in (0..self.fates.len()).filter(|&at| self.fates[at].link.verdict.decision == Decision::Match).collect::<Vec<_>>() {
+        for at in (0..self.fates.len())
+            .filter(|&at| self.fates[at].link.verdict.decision == Decision::Match)
+            .collect::<Vec<_>>()
+        {
             let ends = <[u32; 2]>::from(self.ends[at]);
             let weight = self.fates[at].link.verdict.weight;
             let is_rival = |&other: &u32| {

@@ -62,15 +62,16 @@ impl Edges {
     ) -> Result<Edges, Cancelled> {
         let count = units.len() as u32;
         let starts: Vec<u32> = (0..count).step_by(TASK_UNITS as usize).collect();
-        let chunks = workers.map_with(&starts, <(Vec<u32>, Vec<(u32, u32)>)>::default, |(partners, pairs), &start| {
-            pairs.clear();
-            for unit in start..count.min(start + TASK_UNITS) {
-                candidates.prefetch((unit + 4).min(count - 1));
-                candidates.partners(unit, units, partners);
-                pairs.extend(partners.iter().map(|&partner| (unit, partner)));
-            }
-            compare(pairs, matcher, sieve, units)
-        })?;
+        let chunks =
+            workers.map_with(&starts, <(Vec<u32>, Vec<(u32, u32)>)>::default, |(partners, pairs), &start| {
+                pairs.clear();
+                for unit in start..count.min(start + TASK_UNITS) {
+                    candidates.prefetch((unit + 4).min(count - 1));
+                    candidates.partners(unit, units, partners);
+                    pairs.extend(partners.iter().map(|&partner| (unit, partner)));
+                }
+                compare(pairs, matcher, sieve, units)
+            })?;
         Ok(Edges { compared: chunks.iter().map(|chunk| chunk.compared).sum(), chunks })
     }
 

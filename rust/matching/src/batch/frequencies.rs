@@ -46,7 +46,8 @@ impl Counts {
             let mut gathered = vec![(0, Vec::new()); Part::COUNT * Level::COUNT];
             for &unit in *task {
                 matcher.leveller.for_each_value(units.record(unit), |it| {
-                    let (holders, entries): &mut (usize, Vec<u64>) = &mut gathered[it.part as usize * Level::COUNT + it.level as usize];
+                    let (holders, entries): &mut (usize, Vec<u64>) =
+                        &mut gathered[it.part as usize * Level::COUNT + it.level as usize];
                     *holders += usize::from(entries.last().is_none_or(|&last| last as u32 != unit));
                     entries.push(u64::from(it.value) << 32 | u64::from(unit));
                 });
@@ -78,7 +79,9 @@ impl Counts {
             let mut last_value = vec![0u32; self.units];
             for same in tally.entries.chunk_by(|a, b| a >> 32 == b >> 32).filter(|same| same.len() > 1) {
                 let value = (same[0] >> 32) as u32;
-                let is_new = |entry: &&u64| std::mem::replace(&mut last_value[clusters[**entry as u32 as usize] as usize], value) != value;
+                let is_new = |entry: &&u64| {
+                    std::mem::replace(&mut last_value[clusters[**entry as u32 as usize] as usize], value) != value
+                };
                 let count = same.iter().filter(is_new).count();
                 if count >= FEWEST_HOLDERS {
                     counted.frequent.push((value, ((count - 1) as f64 / holders).min(1.0) as f32));
@@ -111,7 +114,9 @@ impl Census {
             let is_area = matches!(counted_part, Part::Postal | Part::City);
             let parts = if is_area { &[Part::Address, Part::Postal, Part::City][..] } else { &[*counted_part][..] };
             for part in parts {
-                let Some(chances) = profile.parts.get_mut(part).and_then(|levels| levels.get_mut(level)) else { continue };
+                let Some(chances) = profile.parts.get_mut(part).and_then(|levels| levels.get_mut(level)) else {
+                    continue;
+                };
                 // The shipped chance counts as one agreement.
                 let pairs = counted.holders * counted.rare_holders.max(counted.rare_agreements).max(1.0);
                 let shipped_pairs = 1.0 / f64::from(shipped.parts[part][level].u);

@@ -81,7 +81,8 @@ fn key_methods(
         let mut settings = profile.keys.clone();
         let is_compared = |part| profile.comparison_of(part).is_some();
         let mut customs = crate::levels::Part::ALL[crate::levels::Part::CustomString1 as usize..].iter();
-        for (is_keyed, &part) in settings.custom_strings.iter_mut().chain(&mut settings.custom_dates).zip(&mut customs) {
+        for (is_keyed, &part) in settings.custom_strings.iter_mut().chain(&mut settings.custom_dates).zip(&mut customs)
+        {
             *is_keyed |= is_compared(part);
         }
         let chosen = keys::choose(profile.party, &settings, &units.records, budget, workers)?;
@@ -91,7 +92,7 @@ fn key_methods(
             return Ok(chosen);
         }
     }
-    Ok(matcher.key_profile().methods().iter().map(|it| it.0.clone()).collect())
+    Ok(matcher.key_profile().methods().to_vec())
 }
 
 fn calibrated(

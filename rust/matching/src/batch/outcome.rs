@@ -57,7 +57,13 @@ pub struct Crowd {
 }
 
 impl Outcome {
-    pub(super) fn new(matcher: &Matcher, units: &Units, clusters: &Clusters, compared: u64, crowds: Vec<Crowd>) -> Self {
+    pub(super) fn new(
+        matcher: &Matcher,
+        units: &Units,
+        clusters: &Clusters,
+        compared: u64,
+        crowds: Vec<Crowd>,
+    ) -> Self {
         let all_units = 0..units.len() as u32;
         let (mut rows_in, mut units_in) = (vec![0u32; units.len()], vec![0u32; units.len()]);
         for (unit, &root) in all_units.clone().zip(&clusters.roots) {
@@ -76,7 +82,8 @@ impl Outcome {
                 copies += 1;
                 cluster_ids.len() as u32 - 1
             };
-            let own = (rows.len() > 1 && !units.is_link()).then(|| matcher.compare(units.record(unit), units.record(unit)));
+            let own =
+                (rows.len() > 1 && !units.is_link()).then(|| matcher.compare(units.record(unit), units.record(unit)));
             let holds_together = units_in[root] > 1 || own.is_some_and(|own| own.decision == Decision::Match);
             if holds_together && cluster_of_root[root] == u32::MAX {
                 cluster_of_root[root] = new_cluster();
@@ -101,7 +108,12 @@ impl Outcome {
         let summary = Summary {
             rows: units.row_count(),
             distinct_records: units.len(),
-            blank_rows: units.by_address.iter().filter(|&&it| units.record(it).is_blank()).map(|&it| units.rows(it).len()).sum(),
+            blank_rows: units
+                .by_address
+                .iter()
+                .filter(|&&it| units.record(it).is_blank())
+                .map(|&it| units.rows(it).len())
+                .sum(),
             compared_pairs: compared,
             clusters: cluster_ids.len(),
             largest_cluster,
@@ -115,7 +127,13 @@ impl Outcome {
     }
 }
 
-fn list_pairs(&Fate { link, joined, refused }: &Fate, units: &Units, roots: &[u32], rows_in: &[u32], pairs: &mut Vec<Pair>) {
+fn list_pairs(
+    &Fate { link, joined, refused }: &Fate,
+    units: &Units,
+    roots: &[u32],
+    rows_in: &[u32],
+    pairs: &mut Vec<Pair>,
+) {
     let (root_a, root_b) = (roots[link.a as usize], roots[link.b as usize]);
     let linked = root_a == root_b;
     let is_small = rows_in[root_a as usize].max(rows_in[root_b as usize]) <= MOST_ROWS_LISTED_IN_FULL;

@@ -62,7 +62,9 @@ pub fn judge(matcher: &Matcher, left: &[Record], right: &[Record]) -> Judgement 
     let tells_apart = |part| matches!(part, Part::Given | Part::Dob | Part::NationalId | Part::Suffix | Part::Company);
     Judgement {
         verdict: matcher.verdict(None, &scored, rule_bits - choice_bits, &guarded),
-        conflicts: guarded.iter().any(|it| tells_apart(it.part) && (it.level.is_conflict() || it.level == Level::Lookalike)),
+        conflicts: guarded
+            .iter()
+            .any(|it| tells_apart(it.part) && (it.level.is_conflict() || it.level == Level::Lookalike)),
     }
 }
 

@@ -7,6 +7,7 @@ use crate::record::{Form, Record};
 use crate::similarity::{
     Squashed, alternatives, edits, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
 };
+use crate::whole_name;
 
 /// A first name that this share of people have is a name in its own right, and no slip for its neighbour.
 const ESTABLISHED_SHARE: f32 = 5e-5;
@@ -195,10 +196,7 @@ pub fn whole(party: Party, a: Record, b: Record, lexicon: &Lexicon) -> Agreement
         Party::Individual => record.has(Form::Given) || record.has(Form::Family),
         _ => record.has(Form::Company),
     };
-    let level = match (is_named(a) && is_named(b)).then(|| {
-        let _ = lexicon;
-        0u8
-    }) {
+    let level = match (is_named(a) && is_named(b)).then(|| whole_name::similarity(party, a, b, lexicon)) {
         None => Level::Missing,
         Some(90..) => Level::Exact,
         Some(80..) => Level::Variant,

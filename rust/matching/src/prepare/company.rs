@@ -141,7 +141,8 @@ impl Name {
         fold::push_script(cell, &mut script);
         self.script = String::from_utf8(script).unwrap_or_default();
 
-        let (mut bare, mut before, mut after) = (0..self.script.len(), SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
+        let (mut bare, mut before, mut after) =
+            (0..self.script.len(), SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
         while let Some((rest, form)) = script_form(&self.script[bare.clone()], End::Last) {
             bare.end = bare.start + rest;
             after.insert(0, form);

@@ -198,7 +198,8 @@ pub fn rows(list: &str) -> impl Iterator<Item = (&str, &str, &str)> {
         None
     });
     lines.flat_map(|(heading, line)| {
-        let (standard, spellings) = line.split_once([':', '=']).map_or((None, line), |(first, rest)| (Some(first), rest));
+        let (standard, spellings) =
+            line.split_once([':', '=']).map_or((None, line), |(first, rest)| (Some(first), rest));
         let spellings = standard.filter(|_| line.contains(':')).into_iter().chain(spellings.split(',').map(str::trim));
         spellings.map(move |spelling| (heading, standard.unwrap_or(spelling), spelling))
     })

@@ -140,7 +140,8 @@ impl Addresses {
 
     /// The number goes where the street's language puts it, unless the street already has it.
     fn read_street(&mut self, number: &str, street: &str) {
-        let repeats = street.strip_prefix(number).is_some_and(|rest| rest.starts_with([' ', ',']) && rest.trim().contains(' '));
+        let repeats =
+            street.strip_prefix(number).is_some_and(|rest| rest.starts_with([' ', ',']) && rest.trim().contains(' '));
         self.cell.read(street);
         WORDS.mark(&mut self.cell);
         numbers::tidy(&mut self.cell);
@@ -244,7 +245,8 @@ fn take_locality(words: &mut Words, locality: Locality, out: &mut RecordWriter) 
         };
         let is_numbered = numbers::next(list, at).is_some_and(|next| next.has_digit || next.is_letter());
         let after_label = list[at - 1].is(UNIT | PART | BOX);
-        let starts_unit = list[at].is(UNIT | BOX) && is_numbered || list[at].hashed && !after_label && list[0].has_digit;
+        let starts_unit =
+            list[at].is(UNIT | BOX) && is_numbered || list[at].hashed && !after_label && list[0].has_digit;
         // The comma of `12, rue de la Paix` or `Calle Mayor, 5` ends no line.
         if starts_unit || list[at].gap == Gap::Comma && !is_lone_number(at - 1) && !is_lone_number(at) {
             list[at].gap = Gap::Line;

@@ -67,7 +67,8 @@ pub fn following_type(words: &[Word]) -> Option<usize> {
         // Saint and Doctor, in `W St Johns`, `Rue St Denis` and `Main St St Louis`.
         let is_title = before_name
             && matches!(word.standard, Some(b"ST" | b"DR"))
-            && (before.iter().any(|word| word.is(TYPE)) && !before[0].is(FOLLOWS) || before.iter().all(|word| word.is(DIRECTION | LEADS)));
+            && (before.iter().any(|word| word.is(TYPE)) && !before[0].is(FOLLOWS)
+                || before.iter().all(|word| word.is(DIRECTION | LEADS)));
         !is_title
     })
 }

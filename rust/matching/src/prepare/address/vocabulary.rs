@@ -60,8 +60,7 @@ const REGION_LIST: &str = include_str!("../../../data/regions.txt");
 
 pub static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
     let own: Vec<_> = rows(WORD_LIST).collect();
-    let directions =
-        DIRECTIONALS.rows().flat_map(|row| [("direction", row[1], row[0]), ("direction", row[1], row[1])]);
+    let directions = DIRECTIONALS.rows().flat_map(|row| [("direction", row[1], row[0]), ("direction", row[1], row[1])]);
     let suffixes = STREET_SUFFIXES.rows().flat_map(|row| {
         // Names stay whole, since MILL survives a typo better than ML does.
         let listed = own.iter().find(|listed| listed.2.eq_ignore_ascii_case(row[0]));

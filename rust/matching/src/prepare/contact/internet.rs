@@ -37,7 +37,12 @@ pub fn push_emails(cell: &str, list: &mut Alternatives) {
         let is_real = |email: &[u8]| match memchr::memchr(b'@', email) {
             Some(at) => at + 1 < email.len() && !is_placeholder(&email[..at], Field::Mailbox),
             // A cell that has only lost its @ is still evidence.
-            None => item.len() == cell.len() && email.len() >= 10 && email.contains(&b'.') && !is_placeholder(email, Field::Mailbox),
+            None => {
+                item.len() == cell.len()
+                    && email.len() >= 10
+                    && email.contains(&b'.')
+                    && !is_placeholder(email, Field::Mailbox)
+            }
         };
         list.add(|text| push_lower_case(email.trim_matches(['.', '\'']), text), is_real);
     }
@@ -58,7 +63,9 @@ fn each_site(cell: &str, mut visit: impl FnMut(&str, &str)) {
             _ => host,
         };
         let Some((name, _)) = host.split_once('.') else { continue };
-        if is_placeholder(name.as_bytes(), Field::Any) && name.is_ascii() && psl::domain_str(host) == Some(host) || is_placeholder(host.as_bytes(), Field::Any) {
+        if is_placeholder(name.as_bytes(), Field::Any) && name.is_ascii() && psl::domain_str(host) == Some(host)
+            || is_placeholder(host.as_bytes(), Field::Any)
+        {
             continue;
         }
         let is_shared = !path.is_empty() && SHARED_HOSTS.lines().any(|shared| Some(shared) == psl::domain_str(host));
