@@ -11,7 +11,7 @@ use crate::record::Record;
 
 const MAX_METHODS: usize = 24;
 /// A method must find this many imagined pairs that no other does.
-const MIN_GAIN: u32 = 4;
+const MIN_GAIN: u32 = 3;
 /// What a pair costs when another chosen method also implies it: it is recognized, and not compared again.
 const REPEAT_COST: f64 = 0.2;
 const SEGMENTS_A_TASK: usize = 12;
@@ -49,13 +49,7 @@ pub fn choose(
 
     let mut chosen = select(&estimates, pair_budget.max(1) as f64);
     chosen.sort_by(|a, b| a.crowding.total_cmp(&b.crowding).then_with(|| a.method.name().cmp(b.method.name())));
-    let mut is_held = vec![false; uids.len()];
-    for record in records {
-        for (is_held, uid) in is_held.iter_mut().zip(&uids) {
-            *is_held |= record.has(uid.segments()[0].part().field);
-        }
-    }
-    let uids = uids.into_iter().zip(is_held).filter(|it| it.1).map(|it| it.0);
+    let uids = uids.into_iter().filter(|uid| sample.uids.iter().any(|&form| uid.reads(form)));
     Ok(uids.chain(chosen.iter().map(|estimate| estimate.method)).cloned().collect())
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::buffer::Buffer;
 use super::catalog;
 use super::parts::Segment;
 use super::values::{KeyScratch, Piece, Values};
@@ -17,6 +18,8 @@ const MAX_SEGMENTS: usize = 3;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct KeyMethod {
     name: String,
+    /// The name again, as keys start with it.
+    prefix: Buffer,
     group: &'static str,
     segments: Vec<Segment>,
     seed: u64,
@@ -38,7 +41,9 @@ impl KeyMethod {
     pub(super) fn new(group: &'static str, segments: Vec<Segment>) -> KeyMethod {
         assert!(segments.len() <= MAX_SEGMENTS, "no key type has more parts");
         let name: String = segments.iter().map(|it| format!("{}{}", it.part().code, it.length)).collect();
-        KeyMethod { seed: xxh3_64(name.as_bytes()), name, group, segments }
+        let mut prefix = Buffer::default();
+        prefix.push_kept(name.as_bytes());
+        KeyMethod { prefix, seed: xxh3_64(name.as_bytes()), name, group, segments }
     }
 
     /// Every key type of `party`, at the lengths that analysis tries.
@@ -85,16 +90,14 @@ impl KeyMethod {
         let KeyScratch { values, pieces, key } = scratch;
         self.combine(record, values, pieces, |values, pieces| {
             key.clear();
-            key.extend_from_slice(self.name.as_bytes());
+            key.push_from(&self.prefix, 0, self.prefix.len());
             for &[first, second] in pieces {
-                key.push(b'^');
-                key.extend_from_slice(values.bytes(first));
-                if let second @ [_, ..] = values.bytes(second) {
-                    key.push(b'+');
-                    key.extend_from_slice(second);
+                values.copy(b'^', first, key);
+                if !values.bytes(second).is_empty() {
+                    values.copy(b'+', second, key);
                 }
             }
-            visit(key);
+            visit(key.as_slice());
         });
     }
 

@@ -4,6 +4,7 @@
 //! part, and a *profile* is a list of methods with priorities.
 
 mod analysis;
+mod buffer;
 mod catalog;
 mod choice;
 mod method;

@@ -14,7 +14,7 @@ const ERRORS: &[(&[Form], u8, u8, u8)] = &[
     (&[Given], 6, 25, 10),
     (&[Family, Script], 7, 22, 10),
     (&[Dob, CustomDate1, CustomDate2, CustomDate3], 8, 22, 6),
-    (&[Company, SubNameDistilled], 14, 55, 8),
+    (&[Company, SubNameDistilled], 14, 40, 8),
     (&[Premise], 3, 10, 5),
     (&[Street, Line2Distilled], 8, 25, 5),
     (&[City, AdminArea], 8, 15, 5),
@@ -26,6 +26,8 @@ const ERRORS: &[(&[Form], u8, u8, u8)] = &[
 ];
 const ADDRESS: [Form; 5] = [Premise, Street, Line2Distilled, City, PostalCode];
 const MOVED_PERCENT: u8 = 20;
+/// Errors come together: in this share of pairs, each is twice as likely.
+const CARELESS_PERCENT: u8 = 40;
 const SWAPPED_NAMES_PERCENT: u8 = 5;
 const USUAL_EMAIL_USER: u8 = 9;
 
@@ -92,6 +94,8 @@ pub(super) fn agreeing(segment: Segment, both_have: impl Fn(usize, Form) -> bool
 fn survives_errors(segment: Segment, pair: usize, field: Form, skipped: u8) -> bool {
     let Some(&(_, usual, typo, replaced)) = ERRORS.iter().find(|row| row.0.contains(&field)) else { return true };
     let [kind, place, luck, _] = draw(pair, field as u8);
+    let [_, _, careless, _] = draw(pair, u8::MAX);
+    let kind = if careless < CARELESS_PERCENT { kind / 2 } else { kind };
     if kind < replaced || kind >= replaced + typo {
         return kind >= replaced;
     }

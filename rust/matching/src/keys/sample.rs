@@ -1,15 +1,17 @@
 //! Estimating, from a sample of the records, what each method would cost and whom it would reach.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use samewise_text::workers::{Cancelled, Workers};
 
 use super::method::hash_piece;
 use super::noise::{self, Pairs, mix};
 use super::parts::Segment;
 use super::{KeyMethod, KeyScratch, MAX_BLOCK, WINDOW};
-use crate::record::Record;
+use crate::record::{Form, Record};
 
 const MAX_RECORDS: usize = 30_000;
-const RECORDS_A_TASK: usize = 1 << 14;
+const RECORDS_A_TASK: usize = 1 << 11;
 /// Fewer sampled records than this do not show that their block is oversized, however small the sample's share.
 const MIN_OVERSIZED: u32 = 5;
 const MAX_EXAMPLES: usize = 128;
@@ -21,6 +23,8 @@ pub(super) struct Sample<'a> {
     scale: f64,
     /// The file's rows for each of its distinct records.
     copies: f64,
+    /// The UIDs that any record of the file has, sampled or not.
+    pub uids: Vec<Form>,
 }
 
 /// The hashes of one segment's pieces, for each record of the sample.
@@ -83,9 +87,16 @@ impl<'a> Sample<'a> {
     pub fn new(records: &[Record<'a>], workers: &Workers) -> Result<Sample<'a>, Cancelled> {
         let share = MAX_RECORDS as f64 / records.len().max(1) as f64;
         let tasks: Vec<_> = records.chunks(RECORDS_A_TASK).collect();
+        let is_held = Form::UIDS.map(|_| AtomicBool::new(false));
         let below = |limit: u64| {
             let hashed = |chunk: &&[Record<'a>]| -> Vec<_> {
-                chunk.iter().map(|&record| (record.content_hash(), record)).filter(|it| it.0 <= limit).collect()
+                let hashed = chunk.iter().map(|&record| (record.content_hash(), record));
+                let taken = hashed.filter(|it| it.0 <= limit).collect();
+                // Here, while the records are in cache.
+                for (uid, is_held) in Form::UIDS.into_iter().zip(&is_held) {
+                    is_held.fetch_or(chunk.iter().any(|record| record.has(uid)), Ordering::Relaxed);
+                }
+                taken
             };
             let mut taken = workers.map(&tasks, hashed)?.concat();
             taken.sort_unstable_by_key(|it| it.0);
@@ -104,7 +115,8 @@ impl<'a> Sample<'a> {
         let distinct = taken.len() as f64 * (u64::MAX as f64 / limit as f64);
         taken.truncate(MAX_RECORDS);
         let scale = distinct / taken.len().max(1) as f64;
-        Ok(Sample { records: taken.into_iter().map(|it| it.1).collect(), scale, copies })
+        let uids = Form::UIDS.into_iter().zip(is_held).filter_map(|(uid, held)| held.into_inner().then_some(uid));
+        Ok(Sample { uids: uids.collect(), records: taken.into_iter().map(|it| it.1).collect(), scale, copies })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Reading the values of parts from a record, and cutting them to length.
 
+use super::buffer::Buffer;
 use super::parts::{Cut, PARTS, Segment, Source, Text};
 use crate::prepare::sound::push_sound;
 use crate::record::{Form, Record};
@@ -36,18 +37,19 @@ pub(super) type Piece = [Span; 2];
 pub struct KeyScratch {
     pub(super) values: Values,
     pub(super) pieces: Vec<Piece>,
-    pub(super) key: Vec<u8>,
+    pub(super) key: Buffer,
 }
 
 /// The uncut values of the parts that have been read from the current record.
 pub(super) struct Values {
-    text: Vec<u8>,
+    text: Buffer,
     values: Vec<Value>,
     /// A bit for each part whose entry in `ranges` is current.
     known: u128,
     ranges: [(u16, u16); PARTS.len()],
     side: u8,
     spoken: Vec<u8>,
+    sound: Vec<u8>,
 }
 
 const _: () = assert!(PARTS.len() <= u128::BITS as usize);
@@ -55,22 +57,17 @@ const _: () = assert!(PARTS.len() <= u128::BITS as usize);
 impl Default for Values {
     fn default() -> Self {
         let ranges = [(0, 0); PARTS.len()];
-        Values { text: Vec::new(), values: Vec::new(), known: 0, ranges, side: 0, spoken: Vec::new() }
+        Values {
+            text: Buffer::default(),
+            values: Vec::new(),
+            known: 0,
+            ranges,
+            side: 0,
+            spoken: Vec::new(),
+            sound: Vec::new(),
+        }
     }
 }
-
-/// Each byte as it appears in a key, or 0 if it is left out.
-const KEPT: [u8; 256] = {
-    let mut kept = [0; 256];
-    let mut byte = u8::MAX;
-    while byte > 0 {
-        if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
-            kept[byte as usize] = byte.to_ascii_uppercase();
-        }
-        byte -= 1;
-    }
-    kept
-};
 
 fn alternatives(form: &[u8]) -> impl Iterator<Item = &[u8]> {
     form.split(|&byte| byte == b'|').take(MAX_VALUES)
@@ -114,11 +111,18 @@ impl Values {
 
     #[inline]
     pub fn bytes(&self, span: Span) -> &[u8] {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text.as_slice()[span.start as usize..span.end as usize]
+    }
+
+    /// Adds `mark` and the text of `span` to `key`.
+    #[inline(always)]
+    pub fn copy(&self, mark: u8, span: Span, key: &mut Buffer) {
+        key.push(mark);
+        key.push_from(&self.text, span.start as usize, span.end as usize);
     }
 
     /// Appends the distinct pieces of `segment`. There are none if the record lacks it.
-    #[inline]
+    #[inline(always)]
     pub fn push_pieces(&mut self, segment: Segment, record: Record, pieces: &mut Vec<Piece>) {
         let (index, part) = (usize::from(segment.index), segment.part());
         if self.known >> index & 1 == 0 {
@@ -132,6 +136,7 @@ impl Values {
         match (values, part.cut) {
             ([], _) => {}
             ([value], Cut::Left) => pieces.push([self.left(value, length), Span::default()]),
+            ([value], Cut::Right) => pieces.push([self.right(value, length), Span::default()]),
             _ => self.cut(values, part.cut, length, pieces),
         }
     }
@@ -167,7 +172,7 @@ impl Values {
     }
 
     fn char_starts(&self, span: Span) -> impl DoubleEndedIterator<Item = u32> {
-        (span.start..span.end).filter(|&at| self.text[at as usize] & 0xC0 != 0x80)
+        (span.start..span.end).filter(|&at| self.text.as_slice()[at as usize] & 0xC0 != 0x80)
     }
 
     #[inline]
@@ -186,6 +191,8 @@ impl Values {
         let start = self.text.len();
         self.side = 0;
         match source {
+            Source::Whole(Text::Of(form)) => self.add(record.get(form)),
+            Source::Whole(Text::Or(form, otherwise)) => self.add(record.get_or(form, otherwise)),
             Source::Whole(text) => self.add_all(text.runs(record)),
             Source::WholeOrBlank(text) => {
                 self.add_all(text.runs(record));
@@ -207,7 +214,7 @@ impl Values {
             }
             Source::LeadingWords(text) => {
                 for word in text.runs(record).flat_map(words).take(MAX_VALUES) {
-                    self.append(word);
+                    self.text.push_kept(word);
                     self.close(start);
                 }
             }
@@ -280,8 +287,9 @@ impl Values {
     }
 
     fn add_given_names(&mut self, record: Record) {
-        self.add_all(words(record.get(Form::Given)).take(1));
-        self.add_all(words(record.get(Form::GivenStandard)).take(1));
+        for form in [Form::Given, Form::GivenStandard] {
+            self.add(words(record.get(form)).next().unwrap_or_default());
+        }
         alternatives(record.get(Form::GivenReadings)).for_each(|reading| self.add(reading));
     }
 
@@ -300,39 +308,26 @@ impl Values {
         self.spoken.clear();
         runs.into_iter().for_each(|run| self.spoken.extend_from_slice(run));
         if !self.spoken.is_empty() {
-            let start = self.text.len();
-            push_sound(&self.spoken, &mut self.text);
-            self.close(start);
+            let mut sound = std::mem::take(&mut self.sound);
+            sound.clear();
+            push_sound(&self.spoken, &mut sound);
+            self.add(&sound);
+            self.sound = sound;
         }
     }
 
     #[inline]
     fn add(&mut self, run: &[u8]) {
-        self.add_all([run]);
+        if !run.is_empty() {
+            self.add_all([run]);
+        }
     }
 
     #[inline]
     fn add_all<'a>(&mut self, runs: impl IntoIterator<Item = &'a [u8]>) {
         let start = self.text.len();
-        runs.into_iter().for_each(|run| self.append(run));
+        runs.into_iter().for_each(|run| self.text.push_kept(run));
         self.close(start);
-    }
-
-    #[inline]
-    fn append(&mut self, run: &[u8]) {
-        if run.is_empty() {
-            return;
-        }
-        let mut end = self.text.len();
-        self.text.extend_from_slice(run);
-        let text = self.text.as_mut_slice();
-        // No branch, since where the spaces fall cannot be predicted.
-        for &byte in run {
-            let kept = KEPT[usize::from(byte)];
-            text[end] = kept;
-            end += usize::from(kept != 0);
-        }
-        self.text.truncate(end);
     }
 
     /// Makes a value of the text from `start` on, unless there is none.
@@ -340,7 +335,7 @@ impl Values {
     fn close(&mut self, start: usize) {
         if self.text.len() > start {
             let span = Span { start: start as u32, end: self.text.len() as u32 };
-            self.values.push(Value { span, is_ascii: self.text[start..].is_ascii(), side: self.side });
+            self.values.push(Value { span, is_ascii: self.text.is_ascii(), side: self.side });
         }
     }
 }
