@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Reading;
 use super::fold::{self, Script};
 use super::placeholder::{Field, is_missing};
-use super::words::{Gap, Kind, Vocabulary, Word, Words, rows};
+use super::words::{AND, Gap, Kind, Vocabulary, Word, Words, rows};
 use crate::attribute::{Attribute, Party, Raw};
 use crate::record::{Form, RecordWriter};
 
@@ -72,7 +72,7 @@ impl<'a> Companies<'a> {
             name.read(cell);
             if !self.translations.is_empty() {
                 name.key(&mut self.key);
-                self.translations.get(&self.key).inspect(|translation| name.read_latin(translation));
+                self.translations.get(&self.key).inspect(|translation| name.read_latin(translation, (0, 0)));
             }
         }
         if self.name.words.list.is_empty() {
@@ -135,7 +135,7 @@ impl Name {
         self.script.clear();
         self.script_bare = 0..0;
         if fold::is_latin(cell) {
-            return self.read_latin(cell);
+            return self.read_latin(cell, (0, 0));
         }
         let mut script = std::mem::take(&mut self.script).into_bytes();
         fold::push_script(cell, &mut script);
@@ -151,14 +151,16 @@ impl Name {
             bare.start = bare.end - rest;
             before.push(form);
         }
+        let legal_ends = (before.len(), after.len());
         let mut text = std::mem::take(&mut self.romanizable);
         text.clear();
         text.extend(before.into_iter().chain([&self.script[bare.clone()]]).chain(after).flat_map(|part| [part, ","]));
-        self.read_latin(&text);
+        self.read_latin(&text, legal_ends);
         (self.romanizable, self.script_bare) = (text, bare);
     }
 
-    fn read_latin(&mut self, cell: &str) {
+    /// `legal_ends` is how many words at the start, and at the end, are already known to be legal forms.
+    fn read_latin(&mut self, cell: &str, legal_ends: (usize, usize)) {
         let words = &mut self.words;
         words.read(cell);
         if is_missing(&words.text, Field::Company) {
@@ -168,13 +170,15 @@ impl Name {
         self.typed.clear();
         words.write(&words.list, &mut self.typed);
         WORDS.mark(words);
+        words.list.iter_mut().take(legal_ends.0).for_each(|word| word.kind = LEGAL | LEADS);
+        words.list.iter_mut().rev().take(legal_ends.1).for_each(|word| word.kind = LEGAL);
 
         let (list, mut bare) = (&words.list, 0..words.list.len());
         let has_name = |run: &[Word]| run.iter().any(|word| !word.is(NOISE));
         while !bare.is_empty() && list[bare.end - 1].is(LEGAL) && has_name(&list[..bare.end - 1]) {
             bare.end -= 1;
             // The `and` of `Smith & Co` goes with it.
-            bare.end -= usize::from(words.standard(&list[bare.end - 1]) == b"AND");
+            bare.end -= usize::from(words.standard(&list[bare.end - 1]) == AND);
         }
         while bare.len() > 1 && list[bare.start].is(LEADS) && has_name(&list[bare.start + 1..bare.end]) {
             bare.start += 1;
@@ -243,4 +247,83 @@ fn script_form(name: &str, end: End) -> Option<(usize, &'static str)> {
         (leads || end == End::Last).then_some((rest.len(), standard))
     });
     cuts.min_by_key(|cut| cut.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prepare::testing::{check, forms, jumbles};
+
+    /// `~` separates the name from the subname.
+    fn read(reading: &Reading, text: &str, wanted: &[Form]) -> String {
+        let cells: Vec<_> = [Attribute::Name, Attribute::SubName].into_iter().zip(text.split('~')).collect();
+        forms(&cells, wanted, |raw, out| Companies::new(reading).prepare(Party::Entity, raw, out))
+    }
+
+    #[test]
+    fn legal_forms_come_off_either_end() {
+        let cases = [
+            ("Acme Co., Limited", "ACME/CO LTD"),
+            ("N.V. Acme", "ACME/NV"),
+            ("Acme B V", "ACME/BV"),
+            ("Vitamin C S.p.A.", "VITAMIN C/SPA"),
+            ("Acme GmbH & Co. KG", "ACME/GMBH CO KG"),
+            ("Acme, S.A. de C.V.", "ACME/SA CV"),
+            ("Acme Sp. z o.o.", "ACME/SPZOO"),
+            ("Acme Gesellschaft mit beschränkter Haftung", "ACME/GMBH"),
+            ("Danvers Bancorp Inc", "DANVERS BANCORP/INC"),
+            ("SAS Institute", "SAS INSTITUTE/"),
+            ("The Limited Inc", "THE LTD/INC"),
+            ("AB", "AB/"),
+            ("Wang Zhu", "WANG ZHU/"),
+            ("O.C.", "OC/"),
+            ("Acme~Ltd", "ACME/LTD"),
+            ("N/A~Acme", "ACME/"),
+            ("Self-employed", "/"),
+        ];
+        check(&cases, |text| read(&Reading::default(), text, &[Form::NameBare, Form::LegalForm]));
+    }
+
+    #[test]
+    fn each_form_evens_out_more() {
+        use Form::*;
+        let cases = [
+            ("Oracle UK Limited~Reading", "ORACLE UK LIMITED READING/ORACLE UK LTD READING/ORACLE/READING"),
+            (
+                "The A&B Int'l Mfg",
+                "THE A AND B INTL MFG/THE A AND B INTERNATIONAL MANUFACTURING/A B INTERNATIONAL MANUFACTURING/",
+            ),
+            ("Acme GmbH Berlin", "ACME GMBH BERLIN/ACME GMBH BERLIN/ACME BERLIN/"),
+            ("The", "THE/THE/THE/"),
+        ];
+        let wanted = [Company, CompanyStandard, NameDistilled, SubNameDistilled];
+        check(&cases, |text| read(&Reading::default(), text, &wanted));
+    }
+
+    #[test]
+    fn other_scripts_lose_their_legal_forms_and_can_be_translated() {
+        let pairs = [("東芝", "Toshiba Corp"), ("Big Blue Inc", "IBM")];
+        let translations = pairs.map(|(name, translation)| (name.into(), translation.into())).into();
+        let reading = Reading { translations, ..Reading::default() };
+        let cases = [
+            ("ООО «Ромашка»", "РОМАШКА/ROMASHKA/OOO"),
+            ("Общество с ограниченной ответственностью Ромашка", "РОМАШКА/ROMASHKA/OOO"),
+            ("小米有限公司", "小米/XIAOMI/LTD"),
+            ("(주)서울", "서울/SEOUL/LTD"),
+            ("Δέλτα Α.Ε.", "ΔΕΛΤΑ/DELTA/AE"),
+            ("株式会社東芝", "东芝/TOSHIBA/CORP"),
+            ("東芝㈱", "东芝/TOSHIBA/CORP"),
+            ("big blue", "/IBM/"),
+        ];
+        check(&cases, |text| read(&reading, text, &[Form::ScriptNameBare, Form::NameBare, Form::LegalForm]));
+    }
+
+    #[test]
+    fn a_name_always_keeps_a_bare_part() {
+        let reading = Reading::default();
+        for text in jumbles(" ~ ~.~,~&~A~B~The~Ltd~NV~Co~de~ООО~株式会社~株~東~é", 10_000) {
+            let found = read(&reading, &text, &[Form::Company, Form::NameDistilled]);
+            assert!(found == "/" || !found.ends_with('/'), "{text:?} gives {found}");
+        }
+    }
 }

@@ -7,6 +7,8 @@ pub mod fold;
 mod person;
 mod placeholder;
 pub mod sound;
+#[cfg(test)]
+mod testing;
 mod words;
 
 use std::collections::BTreeMap;

@@ -19,7 +19,21 @@ pub enum Field {
     Mailbox = 64,
 }
 
-static FIELDS: LazyLock<HashMap<Box<[u8]>, u8>> = LazyLock::new(|| {
+/// The fields that each value, and each outline, is a placeholder in. Nearly all values are cleared by their outline.
+struct Placeholders {
+    by_value: HashMap<Box<[u8]>, u8>,
+    by_outline: [u8; OUTLINES],
+}
+
+const OUTLINES: usize = 4096;
+
+#[inline]
+fn outline(value: &[u8]) -> usize {
+    let byte = |at: usize| usize::from(value[at]);
+    (byte(0) * 677 + byte(value.len() / 2) * 131 + byte(value.len() - 1) * 23 + value.len()) % OUTLINES
+}
+
+static PLACEHOLDERS: LazyLock<Placeholders> = LazyLock::new(|| {
     let shared = [
         (Field::Any, ADDRESS_PLACEHOLDERS),
         (Field::PostalCode, ZIP_PLACEHOLDERS),
@@ -35,18 +49,21 @@ static FIELDS: LazyLock<HashMap<Box<[u8]>, u8>> = LazyLock::new(|| {
         "mailbox" => (Field::Mailbox, value),
         _ => (Field::Any, value),
     });
-    let mut fields = HashMap::default();
+    let mut all = Placeholders { by_value: HashMap::default(), by_outline: [0; OUTLINES] };
     for (field, value) in shared.chain(own) {
-        *fields.entry(value.bytes().filter(u8::is_ascii_alphanumeric).collect()).or_default() |= field as u8;
+        let value: Box<[u8]> = value.bytes().filter(u8::is_ascii_alphanumeric).collect();
+        all.by_outline[outline(&value)] |= field as u8;
+        *all.by_value.entry(value).or_default() |= field as u8;
     }
-    fields
+    all
 });
 
 /// Whether `value`, in upper case and without spaces or punctuation, is empty, all zeros or a placeholder.
 #[inline]
 pub fn is_missing(value: &[u8], field: Field) -> bool {
+    let (all, applies) = (&*PLACEHOLDERS, |fields: &u8| fields & (field as u8 | Field::Any as u8) != 0);
     value.iter().all(|&byte| byte == b'0')
-        || FIELDS.get(value).is_some_and(|fields| fields & (field as u8 | Field::Any as u8) != 0)
+        || applies(&all.by_outline[outline(value)]) && all.by_value.get(value).is_some_and(applies)
 }
 
 /// Whether `value` is one character over and over.

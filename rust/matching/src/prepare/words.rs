@@ -47,6 +47,18 @@ impl Word {
     }
 }
 
+pub const AND: &[u8] = b"AND";
+
+/// Each letter and digit in upper case, and zero for any other byte.
+const UPPER_CASE: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = if byte.is_ascii_alphanumeric() { byte.to_ascii_uppercase() } else { 0 };
+        byte += 1;
+    }
+    table
+};
+
 /// The words' letters lie end to end in upper-case ASCII, so a phrase is a slice and joining two words copies nothing.
 #[derive(Default)]
 pub struct Words {
@@ -96,9 +108,11 @@ impl Words {
 
     fn push_ascii(&mut self, cell: &[u8], first_gap: Gap) {
         let (mut gap, mut hashed, mut after_letter, mut at) = (first_gap, false, false, 0);
-        self.text.reserve(cell.len());
+        let mut end = self.text.len();
+        self.text.resize(end + AND.len() * cell.len(), 0);
+        let text = &mut self.text[..];
         while let Some(&byte) = cell.get(at) {
-            if !byte.is_ascii_alphanumeric() && byte != b'&' {
+            if UPPER_CASE[usize::from(byte)] == 0 && byte != b'&' {
                 let mark = match byte {
                     b'.' => Gap::Dot,
                     b'-' => Gap::Hyphen,
@@ -112,28 +126,33 @@ impl Words {
                 at += 1;
                 continue;
             }
-            let (start, mut has_digit) = (self.text.len(), false);
+            let (start, mut has_digit) = (end, false);
             if byte == b'&' {
-                self.text.extend_from_slice(b"AND");
+                end += AND.len();
+                text[start..end].copy_from_slice(AND);
                 at += 1;
             } else {
                 for &byte in &cell[at..] {
-                    if byte.is_ascii_alphanumeric() {
-                        has_digit |= byte <= b'9';
-                        self.text.push(byte.to_ascii_uppercase());
-                    } else if byte != b'\'' && byte != b'`' {
-                        break;
+                    match UPPER_CASE[usize::from(byte)] {
+                        0 if byte != b'\'' && byte != b'`' => break,
+                        0 => {}
+                        upper => {
+                            has_digit |= upper <= b'9';
+                            text[end] = upper;
+                            end += 1;
+                        }
                     }
                     at += 1;
                 }
             }
-            let word = Word { start, end: self.text.len(), gap, hashed, has_digit, kind: 0, standard: None };
+            let word = Word { start, end, gap, hashed, has_digit, kind: 0, standard: None };
             match self.list.last_mut() {
                 Some(last) if after_letter && gap == Gap::Dot && word.is_letter() => last.end = word.end,
                 _ => self.list.push(word),
             }
             (gap, hashed, after_letter) = (Gap::Dot, false, word.is_letter());
         }
+        self.text.truncate(end);
     }
 
     #[inline]
@@ -235,13 +254,13 @@ impl Vocabulary {
         entry.followers
     }
 
-    /// Marks every word, after making one word of each listed phrase. No phrase crosses a line.
+    /// Marks every word, after making one word of each listed phrase. No phrase crosses a comma.
     pub fn mark(&'static self, words: &mut Words) {
         let Words { text, list, .. } = words;
         let mut at = 0;
         while let Some(word) = list.get_mut(at) {
             let followers = if word.has_digit { 0 } else { self.mark_word(text, word) };
-            let reach = list[at + 1..].iter().take(followers).take_while(|word| word.gap < Gap::Line).count();
+            let reach = list[at + 1..].iter().take(followers).take_while(|word| word.gap < Gap::Comma).count();
             let phrase = |last: usize| Some((last, self.phrases.get(&text[list[at].start..list[last].end])?));
             if let Some((last, entry)) = (at + 1..=at + reach).rev().find_map(phrase) {
                 let (end, standard) = (list[last].end, entry.standard.as_deref());

@@ -24,15 +24,23 @@ pub fn tidy(words: &mut Words) {
         let word = words.list[at];
         if word.has_digit {
             tidy_number(words, at);
-        } else if word.is(NUMBER_SIGN) && next(&words.list, at).is_some_and(|next| next.has_digit) {
+        } else if is_number_sign(words, &word) && next(&words.list, at).is_some_and(|next| next.has_digit) {
             words.list.remove(at);
             words.list[at].gap = word.gap;
+            // In `12 Elm St No 4` it means what `#` would.
+            words.list[at].hashed |= words.list[0].has_digit && at > 0 && words.list[at - 1].is(FOLLOWS) && !words.list[at - 1].is(NUMBERED);
             continue;
         } else if word.standard.is_none() && next(&words.list, at).is_none_or(|next| next.has_digit || next.is(UNIT)) {
             part_ending(words, at);
         }
         at += 1;
     }
+}
+
+/// After a comma, a lone letter may be one too: the Russian `д. 5` or the Spanish `n. 5`.
+fn is_number_sign(words: &Words, word: &Word) -> bool {
+    let has_no_number = || !words.list.iter().any(|other| other.has_digit && other.start < word.start);
+    word.is(NUMBER_SIGN) || word.gap == Gap::Comma && matches!(words.typed(word), b"D" | b"N") && has_no_number()
 }
 
 fn split(words: &mut Words, at: usize, first_len: usize) {
@@ -50,16 +58,17 @@ fn split(words: &mut Words, at: usize, first_len: usize) {
 
 /// Parts `Suite1` and `12Main`, but not `Y302` or `12BIS`.
 fn part_number(words: &mut Words, at: usize) {
-    const NAME_LETTERS: usize = 4;
+    const NAME_LETTERS: usize = 3;
     let word = words.list[at];
     let text = words.typed(&word);
     let run = text.iter().take_while(|byte| byte.is_ascii_digit() == text[0].is_ascii_digit()).count();
     let parts = if text[0].is_ascii_digit() {
-        text[run..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count() >= NAME_LETTERS
+        let letters = text[run..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        letters >= NAME_LETTERS && !matches!(&text[run..], b"BIS" | b"TER" | b"EME")
     } else {
         let mut label = Word { end: word.start + run, ..word };
         WORDS.mark_word(&words.text, &mut label);
-        run >= NAME_LETTERS || label.is(UNIT | PART | BOX | NUMBER_SIGN)
+        run > NAME_LETTERS || label.is(UNIT | PART | BOX | NUMBER_SIGN)
     };
     if parts {
         split(words, at, run);
@@ -98,6 +107,7 @@ fn tidy_number(words: &mut Words, at: usize) {
         let belongs = match words.typed(suffix) {
             b"BIS" => true,
             _ if !suffix.is_letter() => false,
+            _ if suffix.is(DIRECTION) && previous(&words.list, at).is_some_and(|it| it.is(DIRECTION)) => false,
             _ if suffix.gap == Gap::Hyphen || after.is_none() => true,
             // Later letters are more often initials or directions.
             letter => letter[0] <= b'D' && before_name && !after.is_some_and(|after| after.is(FOLLOWS)),
@@ -162,7 +172,8 @@ fn is_free(list: &[Word], at: usize) -> bool {
     let opens = previous(list, at - 1).is_none_or(|word| word.has_digit);
     let names_street = before.is(NUMBERED)
         || before.is(LEADS) && opens
-        || (before.is(DIRECTION) || before.has_digit) && next(list, at).is_some_and(|word| word.is(FOLLOWS));
+        || before.is(DIRECTION) && opens
+        || before.has_digit && next(list, at).is_some_and(|word| word.is(FOLLOWS));
     !names_street || list[at].hashed
 }
 

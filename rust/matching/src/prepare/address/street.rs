@@ -39,7 +39,7 @@ fn mark_stretch(words: &mut [Word]) -> (usize, bool) {
     let mut len = words.len();
     let found = following_type(words).or_else(|| (len > 1 && words[0].is(LEADS)).then_some(0));
     if let Some(at) = found {
-        words[at].kind |= IS_TYPE | IS_NOISE;
+        words[at].kind |= if words[at].is(KEPT) { IS_TYPE } else { IS_TYPE | IS_NOISE };
         if at == 0 {
             let particles = words[1..len - 1].iter_mut().take_while(|word| word.is(PARTICLE));
             particles.for_each(|word| word.kind |= IS_NOISE);

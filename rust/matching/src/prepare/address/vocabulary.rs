@@ -22,6 +22,7 @@ pub const DIRECTION: Kind = 1 << 11;
 pub const ARTICLE: Kind = 1 << 12;
 pub const PARTICLE: Kind = 1 << 13;
 pub const ORDINAL: Kind = 1 << 14;
+pub const KEPT: Kind = 1 << 15;
 pub const TYPE: Kind = FOLLOWS | LEADS;
 
 // What it turns out to be in one address.
@@ -53,6 +54,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("article", ARTICLE),
     ("particle", PARTICLE),
     ("ordinal", ORDINAL),
+    ("kept", KEPT),
 ];
 
 const WORD_LIST: &str = include_str!("../../../data/address_words.txt");

@@ -23,7 +23,7 @@ impl Locality {
         let mut found = Locality { lines: words.list.len(), ..Locality::default() };
         found.country = found.take(country(words));
         found.postal_code = found.take(postal_code(words, found.lines));
-        found.region = found.take(region(words, found.lines));
+        found.region = found.take(region(words, found.lines).or_else(|| county(words, found.lines)));
         if found.postal_code.is_empty() {
             // Most of Europe writes the code before the city.
             let names = words.list[..found.lines].iter().rev().take_while(|word| !word.has_digit).count();
@@ -35,11 +35,14 @@ impl Locality {
                 let end = (start + 1..found.lines).find(|&at| words.list[at].gap >= Gap::Comma);
                 found.district = found.take(end);
                 found.city = found.take(Some(start));
-                found.postal_code = found.take(Some(code));
+                let has_country = words.list[code].gap == Gap::Hyphen && words.list[code - 1].is_letter();
+                found.postal_code = found.take(Some(code - usize::from(has_country)));
                 return found;
             }
         }
-        found.city = found.take(city(&words.list[..found.lines]));
+        let rest = &words.list[..found.lines];
+        let is_only_city = !found.region.is_empty() && !rest.iter().any(|word| word.has_digit) && following_type(rest).is_none();
+        found.city = found.take(city(rest).or(is_only_city.then_some(0)));
         found
     }
 
@@ -83,6 +86,14 @@ fn region(words: &Words, end: usize) -> Option<usize> {
     // Without a city before it, Washington is a city and Ct is a court.
     let is_code = words.letters(&words.list[start..end]).len() <= 3 && first.gap >= Gap::Comma && !first.is(DIRECTION);
     (is_code || city(&words.list[..start]).is_some()).then_some(start)
+}
+
+/// A British or Irish county, if a town comes before it.
+fn county(words: &Words, end: usize) -> Option<usize> {
+    let start = words.list[..end].iter().rposition(|word| word.gap >= Gap::Comma)?;
+    let is_county = words.letters(&words.list[start..end]).ends_with(b"SHIRE")
+        || matches!(words.typed(&words.list[start]), b"CO" | b"COUNTY");
+    (is_county && city(&words.list[..start]).is_some()).then_some(start)
 }
 
 /// Whether `text` has `shape`, in which `9` is any digit and `A` any letter.
