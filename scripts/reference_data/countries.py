@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from .sources import DATA, debian
 
-LOCALES = "en fr de it es pt pt_PT el ga tr af nl da no sv fi ar ja zh zh_Hant ru ko".split()
+LOCALES = "en fr de it es pt pt_PT el ga tr af nl da no sv fi ar ja zh zh_Hant ru ko"
 # Groups of countries, and codes for testing or for an unknown region.
 NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 
@@ -12,7 +12,7 @@ NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 def build() -> None:
     common = debian("unicode-cldr-core") / "usr/share/unicode/cldr/common"
     names: dict[str, dict[str, None]] = {}
-    for locale in LOCALES:
+    for locale in LOCALES.split():
         for territory in ElementTree.parse(common / "main" / f"{locale}.xml").iterfind(".//territories/territory"):
             code, name = territory.attrib["type"], (territory.text or "").replace(",", "")
             if code.isalpha() and code not in NOT_COUNTRIES and any(c.isalpha() for c in name):

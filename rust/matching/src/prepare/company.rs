@@ -197,7 +197,7 @@ impl Name {
 
     /// Leaves out noise, and a legal form within the name, as in `Acme GmbH Berlin`, unless nothing would be left.
     fn distilled(&self) -> impl Iterator<Item = &Word> {
-        let tells = |&(at, word): &(usize, &Word)| !word.is(NOISE) && !(at > 0 && word.is(LEGAL) && word.len() > 2);
+        let tells = |&(at, word): &(usize, &Word)| !(word.is(NOISE) || at > 0 && word.is(LEGAL) && word.len() > 2);
         let words = self.bare().iter().enumerate();
         let keeps_all = !words.clone().any(|word| tells(&word));
         words.filter(move |word| keeps_all || tells(word)).map(|(_, word)| word)

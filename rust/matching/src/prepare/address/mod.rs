@@ -29,7 +29,9 @@ pub struct Addresses {
 impl Addresses {
     pub fn prepare(&mut self, raw: &Raw, out: &mut RecordWriter) {
         self.read_locality(raw, out);
-        self.read_lines(raw, out);
+        self.read_lines(raw);
+        self.read_whole(raw, out);
+        numbers::tidy(&mut self.lines);
         pad_zip_code(out);
         if self.lines.list.is_empty() {
             return;
@@ -76,13 +78,12 @@ impl Addresses {
         }
     }
 
-    /// Gathers the lines in the order that they would be written, and takes the locality off a whole address.
-    fn read_lines(&mut self, raw: &Raw, out: &mut RecordWriter) {
+    /// Gathers the lines in the order that they would be written.
+    fn read_lines(&mut self, raw: &Raw) {
         use Attribute::*;
         self.lines.clear();
         self.blanks.clear();
         let has_parts = [StreetNumber, StreetName, Unit, PoBox].iter().any(|&part| !raw[part].is_empty());
-        let has_street = [StreetName, Address1].iter().any(|&part| !raw[part].is_empty());
         let street = if raw[StreetName].is_empty() { Address1 } else { StreetName };
         if has_parts {
             self.read_street(without_float_tail(raw[StreetNumber]), raw[street]);
@@ -100,26 +101,31 @@ impl Addresses {
             }
         }
         WORDS.mark(&mut self.lines);
-        let has_locality = [Form::City, Form::PostalCode].iter().any(|&form| !out.get(form).is_empty());
+    }
+
+    /// Takes from a whole address whatever the other columns have not given.
+    fn read_whole(&mut self, raw: &Raw, out: &mut RecordWriter) {
+        use Attribute::*;
+        let others = [City, PostalCode, StreetNumber, StreetName, Unit, PoBox, Address2, Address3, Address4];
+
         if !raw[FullAddress].is_empty() {
             self.cell.read(raw[FullAddress]);
             if !is_missing(&self.cell.text, Field::Address) {
                 WORDS.mark(&mut self.cell);
                 let locality = Locality::find(&self.cell);
                 take_locality(&mut self.cell, locality, out);
-                if !has_street && !self.cell.list.is_empty() && self.lines.list.is_empty() {
+                if self.lines.list.is_empty() {
                     std::mem::swap(&mut self.lines, &mut self.cell);
                     self.blanks.clear();
                 }
             }
-        } else if !has_parts && !has_locality && LINES[1..].iter().all(|&line| raw[line].is_empty()) {
+        } else if !self.lines.list.is_empty() && others.iter().all(|&other| raw[other].is_empty()) {
             // A lone line may be a whole address, but only a postal code or a region proves it.
             let locality = Locality::find(&self.lines);
             if !locality.postal_code.is_empty() || !locality.region.is_empty() {
                 take_locality(&mut self.lines, locality, out);
             }
         }
-        numbers::tidy(&mut self.lines);
     }
 
     /// Adds the words of `cell`, unless it is a placeholder, and says whether it did.

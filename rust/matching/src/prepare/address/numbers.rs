@@ -28,7 +28,8 @@ pub fn tidy(words: &mut Words) {
             words.list.remove(at);
             words.list[at].gap = word.gap;
             // In `12 Elm St No 4` it means what `#` would.
-            words.list[at].hashed |= words.list[0].has_digit && at > 0 && words.list[at - 1].is(FOLLOWS) && !words.list[at - 1].is(NUMBERED);
+            words.list[at].hashed |=
+                words.list[0].has_digit && at > 0 && words.list[at - 1].is(FOLLOWS) && !words.list[at - 1].is(NUMBERED);
             continue;
         } else if word.standard.is_none() && next(&words.list, at).is_none_or(|next| next.has_digit || next.is(UNIT)) {
             part_ending(words, at);

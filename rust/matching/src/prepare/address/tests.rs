@@ -185,14 +185,18 @@ fn places_are_standardized() {
 
 #[test]
 fn any_jumble_gives_clean_forms() {
-    let pieces = " ~ ~ ~, ~-~/~#~\n~.~1~12~0~2nd~94303~CB1 2AB~A~N~D~St~Rue ~de ~Apt ~Floor~Box ~No ~Main~weg~CA~UK~The~½~é~東";
+    let pieces =
+        " ~ ~ ~, ~-~/~#~\n~.~1~12~0~2nd~94303~CB1 2AB~A~N~D~St~Rue ~de ~Apt ~Floor~Box ~No ~Main~weg~CA~UK~The~½~é~東";
     let (all, mut addresses) = ([PARTS, LINES, PLACE].concat(), Addresses::default());
     let cells: Vec<String> = jumbles(pieces, 20_000).collect();
     for (at, cells) in cells.windows(3).enumerate() {
-        let layouts = [[FullAddress, Unit, Country], [StreetNumber, StreetName, PoBox], [Address1, Address3, PostalCode]];
-        let cells: Vec<_> = layouts[at % 3].into_iter().zip(cells.iter().map(String::as_str)).take(1 + at / 3 % 3).collect();
+        let layouts =
+            [[FullAddress, Unit, Country], [StreetNumber, StreetName, PoBox], [Address1, Address3, PostalCode]];
+        let cells: Vec<_> =
+            layouts[at % 3].into_iter().zip(cells.iter().map(String::as_str)).take(1 + at / 3 % 3).collect();
         let found = forms(&cells, &all, |raw, out| addresses.prepare(raw, out));
-        let words_are_whole = found.split(['/', '|']).all(|form| form.is_empty() || !form.split(' ').any(str::is_empty));
+        let words_are_whole =
+            found.split(['/', '|']).all(|form| form.is_empty() || !form.split(' ').any(str::is_empty));
         assert!(found.is_ascii() && words_are_whole, "{cells:?} gives {found}");
     }
 }

@@ -41,7 +41,8 @@ impl Locality {
             }
         }
         let rest = &words.list[..found.lines];
-        let is_only_city = !found.region.is_empty() && !rest.iter().any(|word| word.has_digit) && following_type(rest).is_none();
+        let is_only_city =
+            !found.region.is_empty() && !rest.iter().any(|word| word.has_digit) && following_type(rest).is_none();
         found.city = found.take(city(rest).or(is_only_city.then_some(0)));
         found
     }

@@ -27,8 +27,14 @@ fn push_lower_case(text: &str, out: &mut Vec<u8>) {
 }
 
 fn is_placeholder(text: &[u8], field: Field) -> bool {
-    let letters = text.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_uppercase);
-    is_missing(&letters.collect::<SmallVec<[u8; 64]>>(), field)
+    /// More than any placeholder has.
+    const MAX_LETTERS: usize = 32;
+    let (mut letters, mut len) = ([0; MAX_LETTERS], 0);
+    for byte in text.iter().filter(|byte| byte.is_ascii_alphanumeric()).take(MAX_LETTERS) {
+        letters[len] = byte.to_ascii_uppercase();
+        len += 1;
+    }
+    is_missing(&letters[..len], field)
 }
 
 pub fn push_emails(cell: &str, list: &mut Alternatives) {
@@ -63,12 +69,12 @@ fn each_site(cell: &str, mut visit: impl FnMut(&str, &str)) {
             _ => host,
         };
         let Some((name, _)) = host.split_once('.') else { continue };
-        if is_placeholder(name.as_bytes(), Field::Any) && name.is_ascii() && psl::domain_str(host) == Some(host)
-            || is_placeholder(host.as_bytes(), Field::Any)
-        {
+        let says_nothing = |text: &str| text.is_ascii() && is_placeholder(text.as_bytes(), Field::Any);
+        if says_nothing(host) || says_nothing(name) && psl::domain_str(host) == Some(host) {
             continue;
         }
-        let is_shared = !path.is_empty() && SHARED_HOSTS.lines().any(|shared| Some(shared) == psl::domain_str(host));
+        let domain = if path.is_empty() { None } else { psl::domain_str(host) };
+        let is_shared = domain.is_some_and(|domain| SHARED_HOSTS.lines().any(|shared| shared == domain));
         visit(host, if is_shared { path.trim_matches('/') } else { "" });
     }
 }

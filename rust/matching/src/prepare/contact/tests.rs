@@ -21,7 +21,8 @@ fn a_date_is_read_in_any_layout() {
     let day_first = Reading { day_first: true, latest_birth_year: 2010, ..Reading::default() };
     let cases = [("3/4/11", "19110403"), ("3/4/10", "20100403"), ("3/24/1976", "19760324")];
     check(&cases, |cell| read(&day_first, &[(Dob, cell)], &[Form::Dob]));
-    let columns = |month: &str| read(&day_first, &[(DobYear, "1976.0"), (DobMonth, month), (DobDay, "4")], &[Form::Dob]);
+    let columns =
+        |month: &str| read(&day_first, &[(DobYear, "1976.0"), (DobMonth, month), (DobDay, "4")], &[Form::Dob]);
     check(&[("3", "19760304"), ("Mar.", "19760304"), ("", "19760004")], columns);
 }
 
@@ -115,6 +116,9 @@ fn any_jumble_gives_clean_forms() {
     for cell in jumbles(pieces, 10_000) {
         let cells = attributes.map(|attribute| (attribute, cell.as_str()));
         let found = read(&Reading::default(), &cells, &lists);
-        assert!(found.is_ascii() && !["||", "/|", "|/"].iter().any(|gap| found.contains(gap)), "{cell:?} gives {found}");
+        assert!(
+            found.is_ascii() && !["||", "/|", "|/"].iter().any(|gap| found.contains(gap)),
+            "{cell:?} gives {found}"
+        );
     }
 }
