@@ -297,6 +297,7 @@ mod tests {
 
     #[test]
     fn a_very_long_name_is_cut_short() {
-        assert!(score(Party::Individual, &"Ab Cd ".repeat(50), &"Cd Ab ".repeat(50)) >= 80);
+        assert!(score(Party::Individual, &"Ab Cd ".repeat(50), &"Cd Lm ".repeat(50)) < 80);
+        assert_eq!(score(Party::Entity, &"Alder ".repeat(50), &"Alder ".repeat(60)), 100);
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Squashed, edits, equal_or_typo, words};
+use super::{Squashed, edits, equal_or_typo};
 
 /// Words past this many are not read.
 pub const MAX_WORDS: usize = 32;
@@ -14,10 +14,23 @@ pub type Joined = SmallVec<[u8; MAX_JOINED_BYTES]>;
 #[inline]
 pub fn word_list<'a>(forms: impl IntoIterator<Item = &'a [u8]>) -> Words<'a> {
     let mut list = Words::new();
-    for word in forms.into_iter().flat_map(words).take(MAX_WORDS) {
-        list.push(word);
-    }
+    push_words(forms, &mut list);
     list
+}
+
+#[inline]
+fn push_words<'a>(forms: impl IntoIterator<Item = &'a [u8]>, list: &mut Words<'a>) {
+    for form in forms {
+        let mut start = 0;
+        while start < form.len() && list.len() < MAX_WORDS {
+            let rest = &form[start..];
+            let length = rest.iter().position(|&byte| byte == b' ' || byte == b'|').unwrap_or(rest.len());
+            if length > 0 {
+                list.push(&rest[..length]);
+            }
+            start += length + 1;
+        }
+    }
 }
 
 /// The start of several forms, with a space between them.
@@ -49,31 +62,50 @@ pub struct AllWords {
 
 impl AllWords {
     pub fn of(a: &[u8], b: &[u8]) -> AllWords {
-        AllWords::of_lists(&word_list([a]), &word_list([b]))
+        AllWords::of_forms([a], [b])
     }
 
-    pub fn of_lists(a: &Words, b: &Words) -> AllWords {
+    #[inline]
+    pub fn of_forms<'a, Forms: IntoIterator<Item = &'a [u8]>>(a: Forms, b: Forms) -> AllWords {
+        // Filled in place, since moving a list copies half a kilobyte.
+        let (mut words_a, mut words_b) = (Words::new(), Words::new());
+        push_words(a, &mut words_a);
+        push_words(b, &mut words_b);
+        AllWords::of_lists(&words_a, &words_b)
+    }
+
+    fn of_lists(a: &Words, b: &Words) -> AllWords {
         let (fewer, more) = shorter_first(a, b);
-        let mut taken = 0u32;
-        let mut take = |word: &[u8], fits: fn(&[u8], &[u8]) -> bool| {
-            let free = (0..more.len()).find(|&at| taken >> at & 1 == 0 && fits(word, more[at]));
-            free.inspect(|at| taken |= 1 << at).is_some()
-        };
+        let mut all = AllWords { exactly: false, with_typos: false, fewer: fewer.len(), more: more.len() };
+        let (mut taken, mut unpaired) = (0u32, 0u32);
+        let free = |taken: u32| (0..more.len()).filter(move |at| taken >> at & 1 == 0);
         // Equal words pair first, so that a typo cannot take a word that another needs.
-        let mut unpaired = Words::new();
-        for word in fewer {
-            if !take(word, |a, b| a.first() == b.first() && a == b) {
-                unpaired.push(word);
+        for (index, &word) in fewer.iter().enumerate() {
+            match free(taken).find(|&at| word.len() == more[at].len() && word.iter().eq(more[at])) {
+                Some(at) => taken |= 1 << at,
+                None if more.iter().any(|other| is_typo(word, other)) => unpaired |= 1 << index,
+                None => return all,
             }
         }
-        let with_typos = !fewer.is_empty() && unpaired.iter().all(|word| take(word, equal_or_typo));
-        AllWords { exactly: with_typos && unpaired.is_empty(), with_typos, fewer: fewer.len(), more: more.len() }
+        for index in (0..fewer.len()).filter(|index| unpaired >> index & 1 == 1) {
+            let Some(at) = free(taken).find(|&at| is_typo(fewer[index], more[at])) else { return all };
+            taken |= 1 << at;
+        }
+        all.with_typos = !fewer.is_empty();
+        all.exactly = all.with_typos && unpaired == 0;
+        all
     }
 
     /// The same words, whatever their order.
     pub fn same(self) -> bool {
         self.exactly && self.fewer == self.more
     }
+}
+
+/// One edit leaves the first or the last letter of four alone, which rules out most pairs at once.
+#[inline]
+fn is_typo(a: &[u8], b: &[u8]) -> bool {
+    (a.first() == b.first() || a.last() == b.last()) && equal_or_typo(a, b)
 }
 
 /// Whether each word of the side with fewer `fits` a word of the other, in the same order.

@@ -55,7 +55,7 @@ conditions!(ADDRESS {
     "address most words": "Both have a line, and share 60% of the shorter side's words, street types included."
         => most_words,
     "address similar": "Both have a line, and 65% of the address words' characters match."
-        => |pair| pair.both_have(Lines) && pair.test_joined(ADDRESS_WORDS, |a, b| characters_match(a, b, 65)),
+        => |pair| pair.both_have(Lines) && pair.test_joined(ADDRESS_WORDS, |a, b| a == b || characters_match(a, b, 65)),
 });
 
 fn line(lines: &[u8], index: usize) -> &[u8] {

@@ -22,7 +22,7 @@ use crate::attribute::Party;
 use crate::lexicon::Lexicon;
 use crate::record::{Form, Record};
 use crate::similarity::equal_without_spaces;
-use crate::similarity::phrase::{AllWords, joined, word_list};
+use crate::similarity::phrase::{AllWords, joined};
 
 pub struct Condition {
     pub name: &'static str,
@@ -122,7 +122,7 @@ impl<'a> Pair<'a> {
 
     /// The answer is kept for the list's other conditions, so all of them must pass the same `forms`.
     fn all_words(&self, forms: &[Form]) -> AllWords {
-        let list = |record: Record<'a>| word_list(forms.iter().map(|&form| record.get(form)));
-        *self.all_words.get_or_init(|| AllWords::of_lists(&list(self.a), &list(self.b)))
+        let texts = |record: Record<'a>| forms.iter().map(move |&form| record.get(form));
+        *self.all_words.get_or_init(|| AllWords::of_forms(texts(self.a), texts(self.b)))
     }
 }

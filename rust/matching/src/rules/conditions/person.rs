@@ -3,7 +3,7 @@
 use super::Pair;
 use crate::record::Form::{self, *};
 use crate::record::Record;
-use crate::similarity::phrase::{AllWords, all_words_in_order, has_few_typos, starts_with, word_list};
+use crate::similarity::phrase::{AllWords, all_words_in_order, has_few_typos, starts_with};
 use crate::similarity::script::by_character;
 use crate::similarity::{
     alternatives, characters_match, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
@@ -128,7 +128,7 @@ fn same_standard_words(pair: &Pair) -> bool {
     let as_written = pair.all_words(FULL_NAME);
     let standardized = || {
         let [a, b] = [pair.a, pair.b].map(|it| [it.get_or(GivenStandard, Given), it.get_or(FamilyStandard, Family)]);
-        AllWords::of_lists(&word_list(a), &word_list(b)).same()
+        AllWords::of_forms(a, b).same()
     };
     let is_standardized = pair.either_has(GivenStandard) || pair.either_has(FamilyStandard);
     as_written.fewer > 1 && (as_written.same() || (is_standardized && standardized()))
