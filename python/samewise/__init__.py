@@ -1,5 +1,7 @@
 """Clean and match records about people, companies and addresses."""
 
+from typing import TYPE_CHECKING
+
 from samewise._core import VERSION as __version__
 from samewise.errors import ConfigError, DataError, FindingWarning, SamewiseError
 from samewise.exchange.api import exchange_keys
@@ -10,19 +12,58 @@ from samewise.standardization.findings import Finding
 from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.plan import Plan, Result
 
+if TYPE_CHECKING:
+    from samewise.matching.api import (
+        Evaluation,
+        KeyAnalysis,
+        Matcher,
+        Matches,
+        Profile,
+        analyze_keys,
+        compare,
+        dedupe,
+        evaluate,
+        generate_keys,
+        link,
+    )
+else:
+
+    def __getattr__(name):
+        """Matching is imported on first use, so that cleaning starts without it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'samewise' has no attribute {name!r}")
+        from samewise.matching import api
+
+        return globals().setdefault(name, getattr(api, name))
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
+
 __all__ = [
     "ConfigError",
     "DataError",
+    "Evaluation",
     "Finding",
     "FindingWarning",
+    "KeyAnalysis",
+    "Matcher",
+    "Matches",
     "Pipeline",
     "Plan",
+    "Profile",
     "Result",
     "SamewiseError",
     "__version__",
+    "analyze_keys",
+    "compare",
+    "dedupe",
+    "evaluate",
     "exchange_keys",
+    "generate_keys",
     "infer_date_format",
     "infer_metadata",
+    "link",
     "plan",
     "standardize",
 ]

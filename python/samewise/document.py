@@ -19,12 +19,12 @@ MAX_DEPTH = 32
 _YAML_NUMBER = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?|0o[0-7]+|0x[0-9a-f]+|[-+]?\.inf|\.nan", re.IGNORECASE)
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_DOCUMENT_BYTES) -> str:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_DOCUMENT_BYTES + 1)
-        if len(data) > MAX_DOCUMENT_BYTES:
-            raise ConfigError(f"{os.fspath(path)}: larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB")
+            data = file.read(most_bytes + 1)
+        if len(data) > most_bytes:
+            raise ConfigError(f"{os.fspath(path)}: larger than the limit of {most_bytes >> 20} MiB")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise ConfigError(f"{os.fspath(path)}: cannot be read: {error.strerror}") from None
@@ -125,7 +125,7 @@ def _flow_key(key: str) -> str:
     return key if re.fullmatch("[a-z]+(_[a-z]+)*", key) and key not in ("null", "true", "false") else _flow(key)
 
 
-def plain_copy(value: Any) -> Any:
+def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
     """Copy nested mappings and lists, with camelCase keys in snake_case. YAML aliases cannot make it grow unbounded."""
     nodes = 0
 
@@ -143,7 +143,9 @@ def plain_copy(value: Any) -> Any:
             return node
         result = {}
         for key, item in node.items():
-            name = re.sub("(?<=[a-z0-9])[A-Z]", lambda capital: f"_{capital[0].lower()}", str(key))
+            name = str(key)
+            if snake_case:
+                name = re.sub("(?<=[a-z0-9])[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
             if name in result:
                 raise ConfigError(f"{place}{name} is given in both snake_case and camelCase; keep one")
             result[name] = copy(item, f"{place}{name}: ", depth + 1)

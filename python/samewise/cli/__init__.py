@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from samewise import ConfigError, FindingWarning, SamewiseError, __version__
-from samewise.cli import checking, cleaning, exchange, protocol
+from samewise.cli import checking, cleaning, exchange, matching, matching_keys, protocol
 from samewise.wording import printable
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
@@ -46,5 +46,6 @@ def main() -> None:
     """
 
 
-for _command in [*cleaning.COMMANDS, *checking.COMMANDS, *exchange.COMMANDS, *protocol.COMMANDS]:
-    main.add_command(_command)
+for _group in (cleaning, matching, matching_keys, checking, exchange, protocol):
+    for _command in _group.COMMANDS:
+        main.add_command(_command)

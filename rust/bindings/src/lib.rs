@@ -3,6 +3,8 @@
 mod convert;
 mod csv;
 mod exchange;
+mod matching;
+mod matching_batch;
 mod standardize;
 
 use pyo3::prelude::*;
@@ -20,6 +22,10 @@ mod _core {
     use crate::csv::{check_quotes, csv_lines};
     #[pymodule_export]
     use crate::exchange::{ExchangeKeys, KeyRefusal, weighted_size};
+    #[pymodule_export]
+    use crate::matching::{Matcher, Prepared, attributes, day_first, id_faults, prevailing_rows, shipped_profile};
+    #[pymodule_export]
+    use crate::matching_batch::{Labels, Outcome};
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
 

@@ -5,16 +5,23 @@ mod named;
 
 pub mod attribute;
 pub mod batch;
+pub mod date_order;
+pub mod evaluate;
+pub mod fields;
+pub mod ids;
 pub mod keys;
 pub mod levels;
 pub mod lexicon;
 pub mod matcher;
+pub mod output;
 pub mod prepare;
+pub mod prevailing;
 pub mod profile;
 pub mod record;
 pub mod rules;
 pub mod score;
 pub mod similarity;
+pub mod table;
 pub mod whole_name;
 
 #[doc(hidden)]

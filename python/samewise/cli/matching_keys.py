@@ -1,0 +1,117 @@
+"""The commands that generate keys, analyze them, and compare two records."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from samewise import document
+from samewise.cli import options
+from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
+from samewise.cli.progress import progress_bar
+from samewise.errors import ConfigError
+from samewise.io import check_destination, check_output, write_parts, write_table, write_text
+from samewise.io.frames import to_frame
+from samewise.wording import counted
+
+
+@click.command()
+@click.argument("path", metavar="INPUT")
+@options.output("Where to write, in the format that its extension names. Default: standard output.", default="-")
+@click.option("--key-profile", metavar="PROFILE", help="strict, typical, loose, or encoded methods. Default: typical.")
+@takes_matching_job
+def keys(job: MatchingJob, path: str, output: str) -> None:
+    """List the keys by which each record finds its candidates.
+
+    \b
+    samewise keys customers.csv -o keys.csv --key-profile loose
+    """
+    from samewise.matching.summary import InputSummary
+
+    inputs = job.inputs(path)
+    check_output(output, inputs)
+    written = [0]
+    with progress_bar("reading", "keying") as start:
+        data = job.read(path, start("reading"))
+        start("keying")
+        table, parts = job.matcher._key_parts(data, **job.arguments)
+        write_parts(parts, output, inputs=inputs, written=written.append)
+    job.report(InputSummary.of(table), f"{counted(written[-1], 'key')}.")
+
+
+@click.command("analyze-keys")
+@click.argument("path", metavar="INPUT")
+@options.output("Where to write the analysis, as JSON. Default: standard output.", default="-")
+@click.option("--methods", metavar="FILE", help="Also write the report by method as a table.")
+@click.option("--top-values", metavar="FILE", help="Also write each method's commonest keys as a table.")
+@takes_matching_job
+def analyze_keys(job: MatchingJob, path: str, output: str, methods: str | None, top_values: str | None) -> None:
+    """Try every key method on a file, and recommend a key profile.
+
+    The output has each method's commonest keys, which are personal data.
+
+    \b
+    samewise analyze-keys customers.csv -o analysis.json
+    """
+    inputs = job.inputs(path)
+    check_destination(output, inputs)
+    for extra in filter(None, [methods, top_values]):
+        check_output(extra, inputs)
+    with progress_bar("reading", "analyzing") as start:
+        data = job.read(path, start("reading"))
+        start("analyzing")
+        analysis = job.matcher.analyze_keys(data, **job.arguments)
+    tables = {"report": analysis.report, "top_values": analysis.top_values}
+    whole = {"key_profile": analysis.key_profile, **{name: table.to_pylist() for name, table in tables.items()}}
+    write_text(_json(whole), output, inputs=inputs)
+    for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
+        if table_path:
+            write_table(table, table_path, inputs=inputs)
+    job.report(f"Recommended key profile: {analysis.key_profile}")
+
+
+@click.command()
+@click.argument("left")
+@click.argument("right")
+@options.output("Where to write the result, as JSON. Default: standard output.", default="-")
+@takes_profile
+def compare(job: MatchingJob, left: str, right: str, output: str) -> None:
+    """Compare two records, and show the rule that each part met.
+
+    Each is a JSON object, or a file with one record, or - for JSON on standard input.
+
+    \b
+    samewise compare '{"fullname": "Bill Lund"}' '{"fullname": "William Lund"}'
+    """
+    inputs = job.inputs(*(it for it in (left, right) if not _is_inline(it)))
+    check_destination(output, inputs)
+    result = job.matcher.compare(_record(left, "LEFT"), _record(right, "RIGHT"), columns=job.columns)
+    write_text(_json(result), output, inputs=inputs)
+
+
+def _is_inline(given: str) -> bool:
+    return given.lstrip().startswith(("{", "["))
+
+
+def _record(given: str, name: str) -> dict[str, Any]:
+    if _is_inline(given) or given == "-" or given.lower().endswith(".json"):
+        text = given if _is_inline(given) else sys.stdin.read() if given == "-" else document.read_text(given)
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+    else:
+        frame = to_frame(given).loaded()
+        columns = {column: frame.top(column, 2).to_pylist() for column in frame.names}
+        record = {column: values[0] for column, values in columns.items() if len(values) == 1} or None
+    if not isinstance(record, dict):
+        raise ConfigError(f'{name} must be one record: a JSON object such as {{"lastname": "Lund"}}, or a file of one')
+    return record
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+COMMANDS = [keys, analyze_keys, compare]

@@ -1,0 +1,80 @@
+"""What is known to be the same, from a column or a file, by row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from samewise import _core
+from samewise.errors import DataError
+from samewise.io.frames import Frame, to_frame
+from samewise.io.headers import describe_columns
+from samewise.matching.inputs import Input, id_faults
+from samewise.matching.matches import SIDE, SIDES
+from samewise.matching.previous import rows_of, text
+from samewise.wording import counted
+
+_SAME = ["1", "y", "yes", "true", "match", "same"]
+_DIFFERENT = ["0", "n", "no", "false", "no_match", "different"]
+_VERDICT_COLUMNS = ("label", "match", "is_match", "same")
+
+
+def read_labels(inputs: Sequence[Input], truth: str | None, labels: Any) -> _core.Labels:
+    """Read the column `truth` of the inputs, or else the table `labels`, in which `truth` may name the column."""
+    if labels is None:
+        return _entities([text(table.frame.column(table.frame.name_for(str(truth)))) for table in inputs])
+    frame = to_frame(labels).loaded()
+    if {"left_id", "right_id"} <= set(frame.names):
+        return _pairs(inputs, frame, truth)
+    return _entities([_by_id(table, frame, side, truth) for table, side in zip(inputs, SIDES, strict=False)])
+
+
+def _entities(parts: list[pa.ChunkedArray]) -> _core.Labels:
+    """A record with a blank label is left out of the score."""
+    labels = pc.utf8_trim_whitespace(pa.chunked_array([it for part in parts for it in part.chunks], pa.large_string()))
+    present = pc.unique(labels.filter(pc.not_equal(labels, "")))
+    if not len(present):
+        raise DataError("no record has a label")
+    return _core.Labels.entities(pc.index_in(labels, value_set=present, skip_nulls=True))
+
+
+def _by_id(table: Input, frame: Frame, side: str, truth: str | None) -> pa.ChunkedArray:
+    id = table.id_column if table.id_column in frame.names else "id"
+    others = [truth] if truth else [name for name in frame.names if name not in (id, SIDE)]
+    if id not in frame.names or len(others) != 1 or others[0] not in frame.names:
+        raise DataError(
+            "the labels need an id column and one other, which --truth may name, or else left_id and right_id; "
+            + describe_columns(frame.names)
+        )
+    ids, values = text(frame.column(id)), text(frame.column(others[0]))
+    if SIDE in frame.names:
+        on_side = pc.equal(text(frame.column(SIDE)), side)
+        ids, values = ids.filter(on_side), values.filter(on_side)
+    if faults := id_faults(ids):
+        raise DataError(f"the labels have {faults}; if two inputs share ids, add a column 'side' of left or right")
+    return values.take(rows_of(_all_ids(table), ids))
+
+
+def _pairs(inputs: Sequence[Input], frame: Frame, truth: str | None) -> _core.Labels:
+    """Without verdicts, the pairs are all of the true ones. With them, only the listed pairs are scored."""
+    left = rows_of(frame.column("left_id"), _all_ids(inputs[0]))
+    right = rows_of(frame.column("right_id"), _all_ids(inputs[-1]))
+    if unknown := left.null_count + right.null_count:
+        raise DataError(f"the labels have {counted(unknown, 'id')} that no record has; name the id column with --id")
+    if len(inputs) > 1:
+        right = pc.add(right, pa.scalar(inputs[0].rows, right.type))
+    name = truth or next((name for name in _VERDICT_COLUMNS if name in frame.names), None)
+    if name is None:
+        return _core.Labels.pairs(left, right, None)
+    if name not in frame.names:
+        raise DataError(f"the labels have no column {name!r}; {describe_columns(frame.names)}")
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(text(frame.column(name))))
+    verdicts = pc.index_in(words, value_set=pa.array([*_SAME, *_DIFFERENT], words.type))
+    if verdicts.null_count:
+        raise DataError(f"the labels' column {name!r} has {counted(verdicts.null_count, 'value')} other than yes or no")
+    return _core.Labels.pairs(left, right, pc.less(verdicts, len(_SAME)).cast(pa.int32()))
+
+
+def _all_ids(table: Input) -> pa.ChunkedArray:
+    return table.ids(pa.chunked_array([pa.arange(0, table.rows)]))

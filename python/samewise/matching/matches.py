@@ -1,0 +1,87 @@
+"""What `dedupe` and `link` return."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from samewise import _core
+from samewise.io.text import as_text
+from samewise.matching.inputs import Input, plain
+from samewise.matching.profile import Profile, compiled
+from samewise.matching.summary import Summary
+
+SIDE = "side"
+SIDES = ("left", "right")
+_PAIRS_IN_A_PART = 1 << 16
+
+
+class Matches:
+    """The clusters that a run found, and the pairs behind them. Tables are of the kind that was given."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        outcome: _core.Outcome,
+        cluster_column: str,
+        cluster_ids: pa.ChunkedArray | None,
+        threads: int | None,
+    ) -> None:
+        self._inputs = inputs
+        self._outcome = outcome
+        self._cluster_column = cluster_column
+        self._carried_ids = cluster_ids
+        self._threads = threads
+
+    @cached_property
+    def records(self) -> Any:
+        """The input with `cluster_id`. After `link`: the left rows and then the right, with `side`."""
+        first = self._inputs[0].frame
+        clusters = self._cluster_ids()
+        if len(self._inputs) == 1:
+            return first.assemble([*((name, name) for name in first.names), (self._cluster_column, clusters)])
+        return first.wrap(_stacked(self._inputs).append_column(self._cluster_column, clusters))
+
+    @cached_property
+    def pairs(self) -> Any:
+        """The `match` and `review` pairs: `left_id`, `right_id`, the fields of `compare`, and `linked`."""
+        return self._inputs[0].frame.wrap(pa.concat_tables(self._pair_parts()))
+
+    @cached_property
+    def profile(self) -> Profile:
+        """The profile as this run adapted it. With it, `compare` gives this run's scores."""
+        return compiled(self._outcome.profile_json())
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary.of(self._inputs, self._outcome, self._threads)
+
+    def _cluster_ids(self) -> pa.ChunkedArray:
+        return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids
+
+    def _pair_parts(self) -> Iterator[pa.Table]:
+        for start in range(0, self._outcome.pair_count or 1, _PAIRS_IN_A_PART):
+            (_, left), (_, right), *fields = self._outcome.pairs(start, _PAIRS_IN_A_PART, self._threads)
+            yield pa.table(
+                {"left_id": self._inputs[0].ids(left), "right_id": self._inputs[-1].ids(right), **dict(fields)}
+            )
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+
+def _stacked(inputs: Sequence[Input]) -> pa.Table:
+    """A column that one side lacks is null there, and one whose types differ becomes text."""
+    columns = {}
+    for name in dict.fromkeys(name for table in inputs for name in table.frame.names):
+        parts = [table.frame.column(name) if name in table.frame.names else None for table in inputs]
+        parts = [None if part is None or pa.types.is_null(part.type) else plain(part) for part in parts]
+        if len({part.type for part in parts if part is not None}) > 1:
+            parts = [None if part is None else plain(as_text(part)).cast(pa.large_string()) for part in parts]
+        kind = next((part.type for part in parts if part is not None), pa.null())
+        filled = zip(parts, inputs, strict=True)
+        chunks = [[pa.nulls(table.rows, kind)] if part is None else part.chunks for part, table in filled]
+        columns[name] = pa.chunked_array([chunk for side in chunks for chunk in side], kind)
+    sides = [pa.repeat(side, table.rows) for side, table in zip(SIDES, inputs, strict=True)]
+    return pa.table({**columns, SIDE: pa.chunked_array(sides)})

@@ -1,0 +1,62 @@
+"""The cluster ids of an earlier run, row by row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from samewise.errors import ConfigError, DataError
+from samewise.io.frames import Frame, to_frame
+from samewise.io.headers import describe_columns
+from samewise.io.text import as_text
+from samewise.matching.inputs import Input, id_faults, plain
+from samewise.matching.matches import SIDE, SIDES, Matches
+
+
+def earlier_ids(previous: Any, inputs: Sequence[Input], cluster_column: str) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+    """Return the cluster id that each row had, or null, and every id that the earlier run used.
+
+    Args:
+        previous: The earlier run's `Matches`, or its records as a table or a path.
+    """
+    require_ids(inputs, "previous")
+    if isinstance(previous, Matches):
+        require_ids(previous._inputs, "previous")
+        previous, cluster_column = previous.records, previous._cluster_column
+    frame = to_frame(previous).loaded()
+    clusters = _column(frame, cluster_column)
+    chunks = []
+    for table, side in zip(inputs, SIDES, strict=False):
+        ids, theirs = _column(frame, str(table.id_column)), clusters
+        if len(inputs) > 1:
+            on_side = pc.equal(_column(frame, SIDE), side)
+            ids, theirs = ids.filter(on_side), clusters.filter(on_side)
+        if faults := id_faults(ids):
+            raise DataError(f"the previous run: the id column {table.id_column!r} has {faults}")
+        chunks += theirs.take(rows_of(table.frame.column(str(table.id_column)), ids)).chunks
+    return pa.chunked_array(chunks, clusters.type), clusters
+
+
+def require_ids(inputs: Sequence[Input], what: str) -> None:
+    for table in inputs:
+        if table.id_column is None:
+            raise ConfigError(
+                f"{what} refers to records by id, but {table.label} has only row numbers, which change between runs; "
+                "name a column with --id, or id= in Python"
+            )
+
+
+def rows_of(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return the position of each id, or null. Ids are compared as text, since a CSV file has lost their types."""
+    return pc.index_in(text(ids), value_set=text(among), skip_nulls=True)
+
+
+def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return plain(as_text(column)).cast(pa.large_string())
+
+
+def _column(frame: Frame, name: str) -> pa.ChunkedArray:
+    if name not in frame.names:
+        raise DataError(f"the previous run has no column {name!r}; {describe_columns(frame.names)}")
+    return text(frame.column(name))

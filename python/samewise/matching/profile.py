@@ -1,0 +1,211 @@
+"""The whole configuration of matching, and the files that it is kept in."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NoReturn, TypeAlias, final
+
+from samewise import _core, document
+from samewise.document import Node
+from samewise.errors import ConfigError
+from samewise.io import write_text
+from samewise.io.formats import StrPath
+from samewise.matching.columns import PARTIES
+from samewise.wording import suggestion
+
+ProfileSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Profile"
+
+SHIPPED = ("default", "name-only")
+_MOST_BYTES = 64 << 20
+_FLAGS = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
+_OPEN_MAPPINGS = re.compile(r"reading\.translations|parts(\.\w+)?")
+_NEW_GUARD = ("because", "when")
+_NEW_RULE = ("name", "category", "score", "when")
+
+
+@final
+class Profile:
+    """Keys, rules, weights, frequencies and thresholds, checked and complete. It cannot be changed.
+
+    >>> profile = Profile({"comparisons": {"phone": {"weighting": 0.5}}})
+    >>> profile.to_dict()["comparisons"]["phone"]["weighting"]
+    0.5
+
+    Args:
+        source: `default`, `name-only`, or a mapping or the path of a YAML or JSON file. Either may be whole, or hold
+            only what it changes in the shipped profile that its `base` names.
+        party: Needed only if `source` does not say. The default is `individual`.
+    """
+
+    __slots__ = ("_matcher", "_switched_off")
+    _matcher: _core.Matcher
+    _switched_off: frozenset[str]
+
+    def __new__(cls, source: ProfileSource = "default", party: str | None = None) -> "Profile":
+        if party is not None:
+            Node(party, "party").choice(PARTIES, "party")
+        profile = source if isinstance(source, Profile) else _load(source, party)
+        if party not in (None, profile.party):
+            raise ConfigError(f"the profile is for the party {profile.party!r}, and not {party!r}")
+        return profile
+
+    @property
+    def party(self) -> str:
+        return self._matcher.party
+
+    @property
+    def key_profile(self) -> str:
+        """The key methods with their priorities, encoded."""
+        return self._matcher.key_profile()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return a copy as plain data, which may be edited and passed as a profile."""
+        return dict(json.loads(self._matcher.profile_json()))
+
+    def to_yaml(self) -> str:
+        return document.dump(self.to_dict())
+
+    def save(self, path: StrPath, *, inputs: Sequence[StrPath] = ()) -> None:
+        """Write all of it, as JSON if the name ends in `.json` and otherwise as YAML. `inputs` are never replaced."""
+        is_json = os.fspath(path).lower().endswith(".json")
+        text = json.dumps(self.to_dict(), indent=1, ensure_ascii=False) + "\n" if is_json else self.to_yaml()
+        write_text(text, path, inputs=inputs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Profile) and self._matcher.profile_json() == other._matcher.profile_json()
+
+    def __hash__(self) -> int:
+        return hash(self._matcher.profile_json())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return compiled, (self._matcher.profile_json(), self._switched_off)
+
+    def __repr__(self) -> str:
+        return f"<samewise.Profile for {self.party}>"
+
+
+def compiled(whole_json: str, switched_off: frozenset[str] = frozenset()) -> Profile:
+    """`switched_off` are comparisons that the caller disabled by name, which mapping a column does not enable."""
+    profile = object.__new__(Profile)
+    profile._matcher, profile._switched_off = _core.Matcher(whole_json), switched_off
+    return profile
+
+
+def changed(profile: Profile, changes: Mapping[str, Any]) -> Profile:
+    return _with_changes(profile.to_dict(), changes, profile._switched_off) if changes else profile
+
+
+def flag(node: Node) -> bool:
+    """Read a boolean, or a run profile's `Y` or `N`."""
+    found = _FLAGS.get(str(node.value).strip().lower())
+    return node.refuse("must be Y or N, or true or false") if found is None else found
+
+
+@cache
+def _shipped(party: str, name: str) -> Profile:
+    return compiled(_core.shipped_profile(party, name))
+
+
+def _load(source: object, party: str | None) -> Profile:
+    if isinstance(source, str) and source in SHIPPED:
+        return _shipped(party or "individual", source)
+    if isinstance(source, Mapping):
+        return _from_document(source, party)
+    if not isinstance(source, str | os.PathLike):
+        raise ConfigError(f"a profile is a name, a path, a mapping or a Profile, not {type(source).__name__}")
+    if isinstance(source, str) and re.fullmatch(r"[\w -]*", source) and not os.path.exists(source):  # noqa: PTH110
+        raise ConfigError(f"unknown profile {source!r}{suggestion(source, SHIPPED, cutoff=0)}, and no such file")
+    text = document.read_text(source, _MOST_BYTES)
+    try:
+        return _from_document(document.parse(text), party)
+    except ConfigError as error:
+        raise ConfigError(f"{os.fspath(source)}: {error}") from None
+
+
+def _from_document(given: Any, party: str | None) -> Profile:
+    if not isinstance(given, Mapping):
+        raise ConfigError("a profile must be a mapping, with keys such as comparisons and thresholds")
+    changes = document.plain_copy(given, snake_case=False)
+    party = Node(changes.get("party", party or "individual"), "party").choice(PARTIES, "party")
+    base = Node(changes.pop("base", "default"), "base").choice(SHIPPED, "profile")
+    shipped = _shipped(party, base).to_dict()
+    if changes.get("format", shipped["format"]) != shipped["format"]:
+        raise ConfigError(f"format: this version of samewise reads profiles of format {shipped['format']} only")
+    if changes.keys() == shipped.keys():
+        # What a whole profile leaves out was taken out, so merging only checks its names.
+        _merged(shipped, Node({**changes, "guards": []}))
+        return compiled(_json(changes))
+    return _with_changes(shipped, changes, frozenset())
+
+
+def _with_changes(whole: dict[str, Any], changes: Mapping[str, Any], switched_off: frozenset[str]) -> Profile:
+    whole = _merged(whole, Node(dict(changes)))
+    named = {name for name, comparison in changes.get("comparisons", {}).items() if "enabled" in comparison}
+    disabled = {name for name in switched_off | named if not whole["comparisons"][name]["enabled"]}
+    return compiled(_json(whole), frozenset(disabled))
+
+
+def _json(whole: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(whole, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ConfigError("a profile holds only mappings, lists, text, booleans and finite numbers") from None
+
+
+def _merged(old: Any, new: Node) -> Any:
+    if isinstance(old, bool):
+        return flag(new)
+    if isinstance(old, int | float) and (isinstance(new.value, bool) or not isinstance(new.value, int | float)):
+        new.refuse("must be a number")
+    if isinstance(old, dict) and not new.place.endswith(".when"):
+        entries = _entries(new)
+        for key in entries:
+            if key not in old and not _OPEN_MAPPINGS.fullmatch(new.place):
+                _refuse_unknown(new, "comparison" if new.place == "comparisons" else "key", key, old)
+        return old | {key: _merged(old.get(key), entry) for key, entry in entries.items()}
+    if new.place.endswith(".rules"):
+        return _merged_rules(old, new)
+    if new.place == "guards":
+        # A guard has no switch of its own, so one that is not enabled is taken out.
+        guards = _merged_rows([{**it, "enabled": True} for it in old], new, "name", "guard", _NEW_GUARD)
+        return [it for it in guards if flag(Node(it.pop("enabled", True), f"guards.{it['name']}.enabled"))]
+    return new.value
+
+
+def _entries(node: Node) -> dict[str, Node]:
+    return node.mapping([], None) if isinstance(node.value, dict) else node.refuse("must be a mapping")
+
+
+def _merged_rules(rules: list[dict[str, Any]], new: Node) -> list[dict[str, Any]]:
+    """A new rule goes where its code sorts: N205 comes after N200."""
+    merged = _merged_rows(rules, new, "code", "rule", required=_NEW_RULE)
+    ordered, added = merged[: len(rules)], merged[len(rules) :]
+    for rule in added:
+        later = (at for at, other in enumerate(ordered) if other["code"] > rule["code"])
+        ordered.insert(next(later, len(ordered)), rule)
+    return ordered
+
+
+def _merged_rows(
+    rows: list[dict[str, Any]], new: Node, key: str, what: str, required: Sequence[str]
+) -> list[dict[str, Any]]:
+    """Merge rows that are given as a list, or as a mapping by their `key`. New ones come last."""
+    if isinstance(new.value, dict):
+        named = list(_entries(new).items())
+    else:
+        named = [(row.mapping([key], None)[key].text(), row) for row in new.items()]
+    by_key = {row[key]: row for row in rows}
+    for name, row in named:
+        if name in by_key:
+            by_key[name] = _merged(by_key[name], row)
+        elif _entries(row).keys() >= set(required):
+            by_key[name] = {key: name, **row.value}
+        else:
+            _refuse_unknown(new, what, name, by_key, f"; a new one needs {', '.join(required)}")
+    return list(by_key.values())
+
+
+def _refuse_unknown(node: Node, what: str, name: str, known: Mapping[str, Any], hint: str = "") -> NoReturn:
+    node.refuse(f"unknown {what} {name!r}{suggestion(name, known, cutoff=0)}{hint}")

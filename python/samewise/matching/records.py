@@ -1,0 +1,54 @@
+"""A caller's single records, as the kernels take them."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from samewise.errors import ConfigError, DataError
+from samewise.io.columns import to_column
+from samewise.io.text import as_text
+from samewise.matching.columns import Columns, is_attribute, map_columns, unknown_attribute
+from samewise.matching.inputs import id_faults
+from samewise.synonyms import is_identifier
+
+
+def record_cells(record: Mapping[str, Any], party: str, given: Columns) -> list[tuple[str, str]]:
+    """Return the attributes of one record, with their values as text."""
+    if not isinstance(record, Mapping):
+        raise TypeError(f"a record is a dict of attributes, not {type(record).__name__}")
+    columns = _record_columns(tuple(record), party, tuple(given.items()))
+    return [(attribute, _value_text(record[key])) for key, attribute in columns]
+
+
+@lru_cache(maxsize=256)
+def _record_columns(
+    keys: tuple[Any, ...], party: str, given: tuple[tuple[str, str | None], ...]
+) -> list[tuple[Any, str]]:
+    key_of = {str(key): key for key in keys}
+    # With columns named, the record is a row of some table, and may hold anything else.
+    for name in [] if any(attribute for _, attribute in given) else key_of:
+        if not (is_attribute(name, party) or is_identifier(name) or (name, None) in given):
+            raise ConfigError(f"{unknown_attribute(name, party)}; to leave it out, map it to 'ignore'")
+    return [(key_of[name], attribute) for name, attribute in map_columns(list(key_of), party, dict(given)).items()]
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple):
+        return "|".join(map(_value_text, value))
+    return "" if value is None else as_text(to_column([value]))[0].as_py() or ""
+
+
+def candidate_ids(records: Sequence[Mapping[str, Any]], party: str, id: str | None) -> Sequence[Any]:
+    """Return the values of `id`, or of the first identifier that is unique and complete, or else the positions."""
+    if not records:
+        return []
+    inferred = (key for key in records[0] if is_identifier(str(key)) and not is_attribute(str(key), party))
+    for key in inferred if id is None else [id]:
+        ids = [record.get(key) for record in records]
+        if not (faults := id_faults(to_column(list(ids)))):
+            return ids
+        if id is not None:
+            raise DataError(f"the candidates' {id!r} has {faults}; every candidate needs an id of its own")
+    return range(len(records))

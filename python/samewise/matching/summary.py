@@ -1,0 +1,109 @@
+"""What a run did, in counts."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from samewise import _core
+from samewise.io.headers import look_like_data
+from samewise.io.text import as_text
+from samewise.matching.inputs import Input
+from samewise.wording import counted, printable, quoted, text_table
+
+_FEW_VALUES = ("title", "suffix", "gender", "subadminarea", "adminarea", "country")
+_FEWEST_ROWS = 20
+_MOST_CROWDS = 5
+
+
+@dataclass(frozen=True, repr=False)
+class InputSummary:
+    """How one table was read.
+
+    Attributes:
+        id: The column of ids, or `None` for row numbers.
+        columns: The attribute of each column that was matched on.
+        unused: The other columns. Empty if the header looks like somebody's record.
+        day_first: For each column of dates whose values tell, whether the day comes before the month.
+    """
+
+    label: str
+    rows: int
+    id: str | None
+    columns: dict[str, str]
+    unused: list[str]
+    day_first: dict[str, bool]
+
+    @classmethod
+    def of(cls, table: Input) -> "InputSummary":
+        names = [] if look_like_data(table.frame.names) else table.frame.names
+        unused = [name for name in names if name not in table.columns and name != table.id_column]
+        return cls(table.label, table.rows, table.id_column, dict(table.columns), unused, dict(table.day_first))
+
+    def __repr__(self) -> str:
+        order = {None: "", True: " (day first)", False: " (month first)"}
+        rows = [[name, it + order[self.day_first.get(name)]] for name, it in self.columns.items()]
+        ids = "their numbers from 0" if self.id is None else repr(self.id)
+        heading = printable(f"{self.label.capitalize()} has {counted(self.rows, 'row')}, known by {ids}.")
+        unused = [f"Not used: {quoted(self.unused)}."] if self.unused else []
+        return "\n".join([heading, text_table(["column", "read as"], rows), *unused, ""])
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """What a run did. It prints as a report, and holds no personal values.
+
+    Attributes:
+        distinct_records: The rows that differ once they are prepared.
+        blank_rows: Rows with no usable value. Each is a cluster of its own.
+        linked_pairs: The listed pairs that are in one cluster.
+        review_pairs: The listed pairs that are not, and need a person's decision.
+        ties: Of those, the pairs with a record that fits another about equally.
+        households: False if almost no relatives were found, so that the guards for them were lifted.
+        notes: Sentences on what is unusual in the input.
+    """
+
+    inputs: list[InputSummary]
+    rows: int
+    distinct_records: int
+    blank_rows: int
+    compared_pairs: int
+    clusters: int
+    largest_cluster: int
+    linked_pairs: int
+    review_pairs: int
+    ties: int
+    households: bool
+    notes: list[str]
+
+    @classmethod
+    def of(cls, inputs: Sequence[Input], outcome: _core.Outcome, threads: int | None) -> "Summary":
+        counts = json.loads(outcome.summary_json())
+        notes = [*(note for table in inputs for note in _prevailing_values(table, threads)), *_notes(inputs, counts)]
+        named = {field.name: counts[field.name] for field in fields(cls) if field.name not in ("inputs", "notes")}
+        return cls(list(map(InputSummary.of, inputs)), notes=notes, **named)
+
+    def __repr__(self) -> str:
+        ties = f", {self.ties:,} of them for a tie" if self.ties else ""
+        lines = [
+            f"{counted(self.rows, 'row')} in {counted(self.clusters, 'cluster')} of up to {self.largest_cluster:,}.",
+            f"{counted(self.compared_pairs, 'pair')} compared, {self.linked_pairs:,} linked, "
+            f"{self.review_pairs:,} left for review{ties}.",
+        ]
+        return "\n".join([*map(repr, self.inputs), *lines, *map(printable, self.notes)])
+
+
+def _prevailing_values(table: Input, threads: int | None) -> Iterator[str]:
+    for name, attribute in table.columns.items() if table.rows >= _FEWEST_ROWS else ():
+        if attribute not in _FEW_VALUES and (rows := _core.prevailing_rows(as_text(table.frame.column(name)), threads)):
+            yield f"In {table.label}, {rows:,} rows ({rows / table.rows:.0%}) have the same value in {name!r}."
+
+
+def _notes(inputs: Sequence[Input], counts: dict[str, Any]) -> Iterator[str]:
+    if counts["blank_rows"]:
+        columns = quoted(dict.fromkeys(name for table in inputs for name in table.columns))
+        yield f"Nothing usable in {columns} for {counted(counts['blank_rows'], 'row')}, which match nothing."
+    for crowd in counts["crowds"][:_MOST_CROWDS]:
+        yield f"{crowd['records']:,} records share one key of {crowd['method']}; each met only its nearest there."
+    if not counts["households"]:
+        yield "Almost no households were found, so the guards for twins and namesakes were lifted."

@@ -1,0 +1,202 @@
+//! Profiles, single comparisons, and prepared tables with their keys.
+
+use std::sync::Arc;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+use pyo3_arrow::PyChunkedArray;
+use samewise_matching::attribute::{Attribute, Party};
+use samewise_matching::fields::{Fields, Value};
+use samewise_matching::output::{self, Columns};
+use samewise_matching::profile::Profile;
+use samewise_matching::record::{Record, Records};
+use samewise_matching::score::Decision;
+use samewise_matching::table::{self, Column, TextColumn};
+use samewise_matching::{date_order, ids, keys, matcher, prevailing};
+
+use crate::convert::{ConfigError, Threads, chunked_array, not_text, run, text};
+
+pub type PyColumns<'py> = Vec<(String, Bound<'py, PyAny>)>;
+type Cells<'py> = Vec<(String, Bound<'py, PyString>)>;
+/// An attribute, its text, and whether its dates are day-first.
+type AttributeColumn = (String, PyChunkedArray, Option<bool>);
+
+pub fn to_python(py: Python<'_>, columns: Columns) -> PyResult<PyColumns<'_>> {
+    let convert = |(name, chunks): (String, Vec<arrow_array::ArrayRef>)| {
+        let data_type = chunks[0].data_type().clone();
+        Ok((name, chunked_array(py, chunks, data_type)?))
+    };
+    columns.into_iter().map(convert).collect()
+}
+
+pub fn text_column(column: &PyChunkedArray) -> PyResult<TextColumn> {
+    TextColumn::new(column.chunks()).map_err(not_text)
+}
+
+pub fn profile_json(profile: &Profile) -> String {
+    serde_json::to_string(profile).expect("a profile is plain data")
+}
+
+fn attribute(name: &str) -> PyResult<Attribute> {
+    Attribute::from_name(name).map_err(ConfigError::new_err)
+}
+
+#[pyfunction]
+pub fn attributes(party: &str) -> PyResult<Vec<(&'static str, bool)>> {
+    let party = Party::from_name(party).map_err(ConfigError::new_err)?;
+    Ok(Attribute::ALL.iter().filter(|it| it.belongs_to(party)).map(|it| (it.name(), it.has_alternatives())).collect())
+}
+
+#[pyfunction]
+pub fn shipped_profile(party: &str, name: &str) -> PyResult<String> {
+    let profile = Party::from_name(party).and_then(|party| Profile::shipped(party, name));
+    Ok(profile_json(&profile.map_err(ConfigError::new_err)?))
+}
+
+#[pyfunction]
+pub fn day_first(py: Python<'_>, column: PyChunkedArray, threads: Threads) -> PyResult<Option<bool>> {
+    let column = text_column(&column)?;
+    run(py, threads, |workers| date_order::day_first(&column, workers))
+}
+
+#[pyfunction]
+pub fn prevailing_rows(py: Python<'_>, column: PyChunkedArray, threads: Threads) -> PyResult<Option<usize>> {
+    let column = text_column(&column)?;
+    run(py, threads, |workers| prevailing::rows(&column, workers))
+}
+
+/// For the missing ids and then the repeated: how many there are, and the first rows.
+#[pyfunction]
+pub fn id_faults(
+    py: Python<'_>,
+    column: PyChunkedArray,
+    most_rows: usize,
+    threads: Threads,
+) -> PyResult<[(usize, Vec<usize>); 2]> {
+    let column = text_column(&column)?;
+    let faults = run(py, threads, |workers| ids::faults(&column, workers))?;
+    Ok([faults.missing, faults.repeated].map(|rows| (rows.len(), rows.into_iter().take(most_rows).collect())))
+}
+
+#[pyclass(frozen, module = "samewise._core")]
+pub struct Matcher(pub Arc<matcher::Matcher>);
+
+#[pymethods]
+impl Matcher {
+    #[new]
+    fn new(profile_json: &str) -> PyResult<Self> {
+        // The position is within JSON that the caller never saw.
+        let profile = serde_json::from_str(profile_json).map_err(|error| {
+            ConfigError::new_err(format!("the profile: {}", error.to_string().split(" at line ").next().unwrap_or("")))
+        })?;
+        matcher::Matcher::new(profile).map(|it| Matcher(Arc::new(it))).map_err(ConfigError::new_err)
+    }
+
+    #[getter]
+    fn party(&self) -> &'static str {
+        self.0.profile().party.name()
+    }
+
+    fn profile_json(&self) -> String {
+        profile_json(self.0.profile())
+    }
+
+    fn key_profile(&self) -> String {
+        self.0.key_profile().encoded()
+    }
+
+    /// Compares the first record with each of the others, which are numbered from 0.
+    fn compare<'py>(
+        &self,
+        py: Python<'py>,
+        records: Vec<Cells<'py>>,
+        keep_all: bool,
+    ) -> PyResult<Vec<(usize, Bound<'py, PyDict>)>> {
+        let (mut preparer, mut prepared) = (self.0.preparer(), Records::default());
+        for cells in &records {
+            let cells = cells.iter().map(|(name, cell)| Ok((attribute(name)?, text(cell)?)));
+            let cells = cells.collect::<PyResult<Vec<_>>>()?;
+            table::prepare_one(cells.iter().map(|(it, cell)| (*it, &**cell)).collect(), &mut preparer, &mut prepared);
+        }
+        let mut prepared = prepared.iter();
+        let Some(driver) = prepared.next() else { return Ok(Vec::new()) };
+        let mut fields = Fields::new(&self.0);
+        let names: Vec<_> = fields.names().iter().map(|(name, _)| PyString::new(py, name)).collect();
+        let kept =
+            prepared.enumerate().filter(|it| keep_all || self.0.compare(driver, it.1).decision != Decision::NoMatch);
+        kept.map(|(at, candidate)| Ok((at, to_dict(py, &names, &mut fields, [driver, candidate])?))).collect()
+    }
+
+    fn prepare(
+        &self,
+        py: Python<'_>,
+        tables: Vec<(Vec<AttributeColumn>, usize)>,
+        threads: Threads,
+    ) -> PyResult<Prepared> {
+        if tables.iter().map(|table| table.1).sum::<usize>() >= u32::MAX as usize {
+            return Err(PyValueError::new_err("too many rows to match in one run"));
+        }
+        let left_rows = (tables.len() > 1).then(|| tables[0].1);
+        let mut parts = Vec::new();
+        for (columns, rows) in tables {
+            let column = |(name, column, day_first): AttributeColumn| {
+                Ok(Column { attribute: attribute(&name)?, text: text_column(&column)?, day_first })
+            };
+            let columns = columns.into_iter().map(column).collect::<PyResult<_>>()?;
+            parts.extend(run(py, threads, |workers| table::prepare(columns, rows, || self.0.preparer(), workers))?);
+        }
+        Ok(Prepared { matcher: self.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows })
+    }
+}
+
+fn to_dict<'py>(
+    py: Python<'py>,
+    names: &[Bound<'py, PyString>],
+    fields: &mut Fields,
+    [a, b]: [Record; 2],
+) -> PyResult<Bound<'py, PyDict>> {
+    let (dict, mut names, mut status) = (PyDict::new(py), names.iter(), Ok(()));
+    fields.visit(a, b, None, |value| {
+        let set = match value {
+            Value::Text(text) => dict.set_item(names.next(), text),
+            Value::Whole(whole) => dict.set_item(names.next(), whole),
+            Value::Number(number) => dict.set_item(names.next(), number),
+        };
+        if set.is_err() {
+            status = set;
+        }
+    });
+    status.map(|()| dict)
+}
+
+/// The rows of one table, or of two in turn.
+#[pyclass(frozen, module = "samewise._core")]
+pub struct Prepared {
+    pub matcher: Arc<matcher::Matcher>,
+    pub table: Arc<table::Prepared>,
+    pub left_rows: Option<usize>,
+}
+
+#[pymethods]
+impl Prepared {
+    fn keys<'py>(&self, py: Python<'py>, start: usize, rows: usize, threads: Threads) -> PyResult<PyColumns<'py>> {
+        let columns = run(py, threads, |workers| {
+            let records: Vec<_> = (start..self.table.rows()).take(rows).map(|row| self.table.get(row)).collect();
+            output::keys(self.matcher.key_profile(), &records, start, workers)
+        })?;
+        to_python(py, columns)
+    }
+
+    fn analyze_keys<'py>(
+        &self,
+        py: Python<'py>,
+        threads: Threads,
+    ) -> PyResult<(String, PyColumns<'py>, PyColumns<'py>)> {
+        let profile = self.matcher.profile();
+        let analysis =
+            run(py, threads, |workers| keys::analyze(profile.party, &profile.keys, &self.table.records(), workers))?;
+        let [report, top_values] = output::analysis(&analysis);
+        Ok((analysis.profile, to_python(py, report)?, to_python(py, top_values)?))
+    }
+}

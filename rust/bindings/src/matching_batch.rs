@@ -1,0 +1,147 @@
+//! A run over whole tables, and its score against labels.
+
+use std::sync::{Arc, OnceLock};
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int32Type;
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3_arrow::PyChunkedArray;
+use samewise_matching::batch::{self, Job};
+use samewise_matching::{evaluate, ids, matcher, output, table};
+
+use crate::convert::{ConfigError, Threads, chunked_array, run};
+use crate::matching::{Matcher, Prepared, PyColumns, profile_json, text_column, to_python};
+
+#[pyclass(frozen, module = "samewise._core")]
+pub struct Outcome {
+    outcome: batch::Outcome,
+    table: Arc<table::Prepared>,
+    left_rows: Option<usize>,
+    /// Of the outcome's profile.
+    matcher: OnceLock<Result<matcher::Matcher, String>>,
+}
+
+impl Outcome {
+    fn matcher(&self) -> PyResult<&matcher::Matcher> {
+        let compiled = self.matcher.get_or_init(|| matcher::Matcher::new(self.outcome.profile.clone()));
+        compiled.as_ref().map_err(|error| ConfigError::new_err(error.clone()))
+    }
+}
+
+#[pymethods]
+impl Outcome {
+    /// `matcher` replaces the one that prepared the records. `ids` has each table's, or none for row numbers.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        prepared: &Prepared,
+        matcher: Option<&Matcher>,
+        ids: Vec<Option<PyChunkedArray>>,
+        one_to_one: bool,
+        calibrate: bool,
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let matcher = matcher.map_or(&prepared.matcher, |it| &it.0);
+        let (table, left_rows) = (prepared.table.clone(), prepared.left_rows);
+        let ids = ids.iter().map(|ids| ids.as_ref().map(text_column).transpose()).collect::<PyResult<Vec<_>>>()?;
+        let outcome = run(py, threads, |workers| {
+            let records = table.records();
+            let mut outcome = batch::run(matcher, &records, &Job { left_rows, one_to_one, calibrate }, workers)?;
+            for (ids, first_row) in ids.iter().zip([0, left_rows.unwrap_or(0)]) {
+                if let Some(ids) = ids {
+                    ids::order_lone_copies(&mut outcome, &records, ids, first_row, workers)?;
+                }
+            }
+            Ok(outcome)
+        })?;
+        Ok(Outcome { outcome, table, left_rows, matcher: OnceLock::new() })
+    }
+
+    #[getter]
+    fn pair_count(&self) -> usize {
+        self.outcome.pairs.len()
+    }
+
+    fn profile_json(&self) -> String {
+        profile_json(&self.outcome.profile)
+    }
+
+    fn summary_json(&self) -> String {
+        serde_json::to_string(&self.outcome.summary).expect("a summary is plain data")
+    }
+
+    fn cluster_ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let batch::Outcome { cluster_of_row, cluster_ids, .. } = &self.outcome;
+        let chunks = py.detach(|| output::cluster_ids(cluster_of_row, |cluster| ids::spelled(cluster_ids[cluster])));
+        chunked_array(py, chunks, DataType::Utf8)
+    }
+
+    /// `earlier` has each row's id in an earlier run, and `used` all of that run's.
+    fn carried_ids<'py>(
+        &self,
+        py: Python<'py>,
+        earlier: PyChunkedArray,
+        used: PyChunkedArray,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let batch::Outcome { cluster_of_row, cluster_ids, .. } = &self.outcome;
+        let (earlier, used) = (text_column(&earlier)?, text_column(&used)?);
+        let chunks = py.detach(|| {
+            let carried = earlier.with_cells(|earlier| {
+                used.with_cells(|used| ids::carried_over(cluster_of_row, cluster_ids, earlier, used))
+            });
+            output::cluster_ids(cluster_of_row, |cluster| &carried[cluster])
+        });
+        chunked_array(py, chunks, DataType::Utf8)
+    }
+
+    fn pairs<'py>(&self, py: Python<'py>, start: usize, count: usize, threads: Threads) -> PyResult<PyColumns<'py>> {
+        let (matcher, rest) = (self.matcher()?, self.outcome.pairs.get(start..).unwrap_or_default());
+        let pairs = &rest[..count.min(rest.len())];
+        to_python(py, run(py, threads, |workers| output::pairs(matcher, &self.table, self.left_rows, pairs, workers))?)
+    }
+
+    /// The pairs that were found, that are true, that are both, and that were missed and share no key.
+    fn score(&self, py: Python<'_>, labels: &Labels, threads: Threads) -> PyResult<(u64, u64, u64, u64)> {
+        let methods = self.matcher()?.key_profile().methods();
+        let clusters = evaluate::Clusters { of_row: &self.outcome.cluster_of_row, left_rows: self.left_rows };
+        let new_key_test = || evaluate::key_test(methods, &self.table);
+        let counts = run(py, threads, |workers| clusters.score(&labels.0, new_key_test, workers))?;
+        Ok((counts.found, counts.true_pairs, counts.correct, counts.shared_no_key))
+    }
+}
+
+#[pyclass(frozen, module = "samewise._core")]
+pub struct Labels(evaluate::Labels);
+
+fn numbers(column: &PyChunkedArray) -> PyResult<Vec<Option<u32>>> {
+    let of = |chunk: &ArrayRef| chunk.as_primitive_opt::<Int32Type>().cloned();
+    let chunks: Option<Vec<_>> = column.chunks().iter().map(of).collect();
+    let chunks = chunks.ok_or_else(|| PyTypeError::new_err("expected a column of int32"))?;
+    let mut numbers = Vec::with_capacity(chunks.iter().map(Array::len).sum());
+    numbers.extend(chunks.iter().flatten().map(|number| u32::try_from(number?).ok()));
+    Ok(numbers)
+}
+
+#[pymethods]
+impl Labels {
+    #[staticmethod]
+    fn entities(entities: PyChunkedArray) -> PyResult<Labels> {
+        Ok(Labels(evaluate::Labels::Entities(numbers(&entities)?)))
+    }
+
+    /// A verdict is 1 for a true pair.
+    #[staticmethod]
+    fn pairs(left: PyChunkedArray, right: PyChunkedArray, verdicts: Option<PyChunkedArray>) -> PyResult<Labels> {
+        let pairs = numbers(&left)?.into_iter().zip(numbers(&right)?).map(|(left, right)| left.zip(right));
+        Ok(Labels(match verdicts {
+            None => evaluate::Labels::TruePairs(pairs.flatten().collect()),
+            Some(verdicts) => {
+                let judged = pairs.zip(numbers(&verdicts)?).filter_map(|(pair, it)| Some((pair?, it? == 1)));
+                evaluate::Labels::Judged(judged.collect())
+            }
+        }))
+    }
+}

@@ -1,0 +1,116 @@
+//! The caller's ids: checking those of records, and carrying those of clusters over from an earlier run.
+
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+use samewise_text::workers::{Cancelled, Workers};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use crate::batch::Outcome;
+use crate::record::Record;
+use crate::table::TextColumn;
+
+/// Row numbers, rising.
+pub struct Faults {
+    pub missing: Vec<usize>,
+    /// Each row whose id an earlier row has.
+    pub repeated: Vec<usize>,
+}
+
+pub fn faults(ids: &TextColumn, workers: &Workers) -> Result<Faults, Cancelled> {
+    let hashed = ids.map(workers, |cells| {
+        let hash = |cell: &[u8]| (!cell.trim_ascii().is_empty()).then(|| xxh3_128(cell));
+        cells.map(|cell| hash(cell).unwrap_or(0)).collect::<Vec<_>>()
+    })?;
+    let mut seen = HashSet::with_capacity_and_hasher(ids.rows(), Default::default());
+    let mut faults = Faults { missing: Vec::new(), repeated: Vec::new() };
+    for (row, hash) in hashed.into_iter().flatten().enumerate() {
+        if hash == 0 {
+            faults.missing.push(row);
+        } else if !seen.insert(hash) {
+            faults.repeated.push(row);
+        }
+    }
+    Ok(faults)
+}
+
+/// Identical rows that are too thin to match are clusters that content cannot tell apart. This deals their cluster
+/// ids out by the rows' own `ids`, which start at `first_row`, so that the order of rows does not.
+pub fn order_lone_copies(
+    outcome: &mut Outcome,
+    records: &[Record],
+    ids: &TextColumn,
+    first_row: usize,
+    workers: &Workers,
+) -> Result<(), Cancelled> {
+    if outcome.summary.distinct_records == outcome.summary.rows {
+        return Ok(());
+    }
+    let Outcome { cluster_of_row, cluster_ids, .. } = outcome;
+    let mut sizes = vec![0u8; cluster_ids.len()];
+    cluster_of_row.iter().for_each(|&it| sizes[it as usize] = sizes[it as usize].saturating_add(1));
+    let hashes = ids.map(workers, |cells| cells.map(xxh3_64).collect::<Vec<_>>())?;
+    let rows = hashes.into_iter().flatten().zip(&records[first_row..]).zip(&cluster_of_row[first_row..]);
+    let lone = rows.filter(|&(_, &cluster)| sizes[cluster as usize] == 1);
+    let mut lone: Vec<_> = lone.map(|((id, record), &it)| (record.content_hash(), id, it as usize)).collect();
+    lone.sort_unstable();
+    for copies in lone.chunk_by(|a, b| a.0 == b.0).filter(|copies| copies.len() > 1) {
+        let mut dealt: Vec<_> = copies.iter().map(|copy| cluster_ids[copy.2]).collect();
+        dealt.sort_unstable();
+        copies.iter().zip(dealt).for_each(|(copy, id)| cluster_ids[copy.2] = id);
+    }
+    Ok(())
+}
+
+/// A cluster's id as text, since spreadsheets and JavaScript would round a number of 64 bits.
+pub fn spelled(id: u64) -> [u8; 16] {
+    std::array::from_fn(|at| b"0123456789abcdef"[(id >> (60 - 4 * at)) as usize & 15])
+}
+
+/// Gives clusters the ids of an earlier run. `earlier` has each row's id then, or an empty one.
+///
+/// An id goes to one cluster: the one with most of its rows, and of those the lowest id. A cluster that gets none
+/// keeps its own, changed if the earlier run `used` that for anything.
+pub fn carried_over(cluster_of_row: &[u32], cluster_ids: &[u64], earlier: &[&[u8]], used: &[&[u8]]) -> Vec<Vec<u8>> {
+    let used: HashSet<&[u8]> = used.iter().copied().collect();
+    let held = cluster_of_row.iter().copied().zip(earlier.iter().copied());
+    let mut held: Vec<_> = held.filter(|(_, id)| !id.is_empty()).collect();
+    held.sort_unstable();
+    let mut claims: Vec<_> = held.chunk_by(PartialEq::eq).map(|rows| (Reverse(rows.len()), rows[0])).collect();
+    claims.sort_unstable_by_key(|&(rows, (cluster, id))| (rows, id, cluster_ids[cluster as usize]));
+
+    let mut kept = vec![None; cluster_ids.len()];
+    let mut given = HashSet::default();
+    for (_, (cluster, id)) in claims {
+        if kept[cluster as usize].is_none() && given.insert(id) {
+            kept[cluster as usize] = Some(id);
+        }
+    }
+    let fresh = |mut id: u64| {
+        while used.contains(spelled(id).as_slice()) {
+            id = xxh3_64(&id.to_le_bytes());
+        }
+        spelled(id).to_vec()
+    };
+    kept.into_iter().zip(cluster_ids).map(|(kept, &own)| kept.map_or_else(|| fresh(own), <[u8]>::to_vec)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_split_the_larger_part_keeps_the_id_and_the_other_cannot_take_it_by_chance() {
+        let id = spelled(7);
+        let ids = carried_over(&[0, 1, 1], &[7, 8], &[id.as_slice(); 3], &[id.as_slice()]);
+        assert_eq!(ids[1], id);
+        assert_ne!(ids[0], id);
+    }
+
+    #[test]
+    fn after_a_merge_the_id_of_most_rows_stays() {
+        let earlier = [b"a".as_slice(), b"b", b"b", b""];
+        let ids = carried_over(&[0, 0, 0, 1], &[7, 255], &earlier, &[]);
+        assert_eq!(ids, [b"b".as_slice(), b"00000000000000ff"]);
+    }
+}

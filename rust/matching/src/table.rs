@@ -1,0 +1,229 @@
+//! Turning columns of Arrow text, or one record's cells, into prepared records.
+
+use std::ops::Range;
+
+use arrow_array::ArrayRef;
+use samewise_text::column::{Cells, NotText};
+use samewise_text::workers::{Cancelled, Workers};
+
+use crate::attribute::{Attribute, Raw};
+use crate::date_order::NumericDate;
+use crate::prepare::Preparer;
+use crate::record::{Record, Records};
+
+/// Few enough that a small table still uses every core.
+const TASK_ROWS: usize = 8192;
+
+/// A column of text, however it is chunked.
+pub struct TextColumn(Vec<ArrayRef>);
+
+impl TextColumn {
+    pub fn new(chunks: &[ArrayRef]) -> Result<TextColumn, NotText> {
+        chunks.iter().try_for_each(|chunk| Cells::new(&chunk.slice(0, 0)).map(drop))?;
+        Ok(TextColumn(chunks.to_vec()))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.0.iter().map(|chunk| chunk.len()).sum()
+    }
+
+    /// Runs `work` on the cells of each task, and returns the results in order. Null is empty.
+    pub fn map<R: Send>(
+        &self,
+        workers: &Workers,
+        work: impl Fn(&mut dyn Iterator<Item = &[u8]>) -> R + Sync,
+    ) -> Result<Vec<R>, Cancelled> {
+        workers.map(&tasks(self.rows()), |rows| work(&mut cells(&self.pieces(rows))))
+    }
+
+    /// Runs `work` on all of the cells.
+    pub fn with_cells<R>(&self, work: impl FnOnce(&[&[u8]]) -> R) -> R {
+        work(&cells(&self.pieces(&(0..self.rows()))).collect::<Vec<_>>())
+    }
+
+    fn pieces(&self, rows: &Range<usize>) -> Vec<Cells> {
+        let mut next = 0;
+        let overlap = |chunk: &ArrayRef| {
+            let first = next;
+            next += chunk.len();
+            let (start, end) = (rows.start.max(first), rows.end.min(next));
+            (start < end).then(|| Cells::new(&chunk.slice(start - first, end - start)).expect("checked to be text"))
+        };
+        self.0.iter().filter_map(overlap).collect()
+    }
+}
+
+fn cells(pieces: &[Cells]) -> impl Iterator<Item = &[u8]> {
+    pieces.iter().flat_map(|piece| (0..piece.len()).map(|row| piece.get(row).unwrap_or_default()))
+}
+
+fn tasks(rows: usize) -> Vec<Range<usize>> {
+    (0..rows).step_by(TASK_ROWS).map(|start| start..rows.min(start + TASK_ROWS)).collect()
+}
+
+pub struct Column {
+    pub attribute: Attribute,
+    pub text: TextColumn,
+    /// For dates, the order of this column, in place of the profile's.
+    pub day_first: Option<bool>,
+}
+
+/// Prepares `rows` rows of `columns`, in order. The columns of one attribute are joined in the order given.
+pub fn prepare<'a>(
+    mut columns: Vec<Column>,
+    rows: usize,
+    new_preparer: impl Fn() -> Preparer<'a> + Sync,
+    workers: &Workers,
+) -> Result<Vec<Records>, Cancelled> {
+    columns.sort_by_key(|column| column.attribute);
+    let new_state = || (new_preparer(), Row::default());
+    workers.map_with(&tasks(rows), new_state, |(preparer, row), rows| {
+        let pieces: Vec<_> = columns.iter().map(|column| column.text.pieces(rows)).collect();
+        let mut readers: Vec<_> = pieces.iter().map(|pieces| cells(pieces)).collect();
+        let mut records = Records::default();
+        for _ in rows.clone() {
+            for (column, reader) in columns.iter().zip(&mut readers) {
+                row.add(column.attribute, reader.next().unwrap_or_default(), column.day_first);
+            }
+            row.finish(preparer, &mut records);
+        }
+        records.shrink_to_fit();
+        records
+    })
+}
+
+/// The records of a table, or of several in turn.
+pub struct Prepared {
+    parts: Vec<Records>,
+    /// The rows before each part, and last all of them.
+    starts: Vec<usize>,
+}
+
+impl Prepared {
+    pub fn new(parts: Vec<Records>) -> Prepared {
+        let mut starts = vec![0];
+        parts.iter().for_each(|part| starts.push(starts[starts.len() - 1] + part.iter().len()));
+        Prepared { parts, starts }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts[self.parts.len()]
+    }
+
+    pub fn get(&self, row: usize) -> Record<'_> {
+        let part = self.starts.partition_point(|&start| start <= row) - 1;
+        self.parts[part].get(row - self.starts[part])
+    }
+
+    pub fn records(&self) -> Vec<Record<'_>> {
+        let mut records = Vec::with_capacity(self.rows());
+        self.parts.iter().for_each(|part| records.extend(part.iter()));
+        records
+    }
+}
+
+/// Prepares one record, as [`prepare`] would a row.
+pub fn prepare_one(mut cells: Vec<(Attribute, &str)>, preparer: &mut Preparer, out: &mut Records) {
+    cells.sort_by_key(|(attribute, _)| *attribute);
+    let mut row = Row::default();
+    for (attribute, cell) in cells {
+        row.add(attribute, cell.as_bytes(), None);
+    }
+    row.finish(preparer, out);
+}
+
+/// The values of one row. Cells come in the order of their attributes.
+#[derive(Default)]
+struct Row {
+    text: String,
+    values: Vec<(Attribute, Range<usize>)>,
+}
+
+impl Row {
+    fn add(&mut self, attribute: Attribute, cell: &[u8], day_first: Option<bool>) {
+        let cell = cell.trim_ascii();
+        if cell.is_empty() {
+            return;
+        }
+        let start = match self.values.pop_if(|(last, _)| *last == attribute) {
+            Some((_, earlier)) => {
+                self.text.push_str(separator(attribute));
+                earlier.start
+            }
+            None => self.text.len(),
+        };
+        // The spare bytes keep the last character whole, and show that the cell was too long.
+        let cell = &cell[..cell.len().min(attribute.max_bytes() + size_of::<char>())];
+        let is_spelled =
+            day_first.and_then(|day_first| NumericDate::find(cell)?.spell(day_first, &mut self.text)).is_some();
+        if !is_spelled {
+            match std::str::from_utf8(cell) {
+                Ok(text) => self.text.push_str(text),
+                Err(_) => self.text.push_str(&String::from_utf8_lossy(cell)),
+            }
+        }
+        self.values.push((attribute, start..self.text.len()));
+    }
+
+    fn raw(&self) -> Raw<'_> {
+        self.values.iter().map(|(attribute, span)| (*attribute, cut(*attribute, &self.text[span.clone()]))).collect()
+    }
+
+    fn finish(&mut self, preparer: &mut Preparer, out: &mut Records) {
+        preparer.prepare(&self.raw(), out);
+        self.text.clear();
+        self.values.clear();
+    }
+}
+
+fn separator(attribute: Attribute) -> &'static str {
+    match attribute {
+        Attribute::FullAddress => ", ",
+        _ if attribute.has_alternatives() => "|",
+        _ => " ",
+    }
+}
+
+/// Cuts a list that is too long between two alternatives, since half of an identifier could equal another's half.
+fn cut(attribute: Attribute, value: &str) -> &str {
+    if value.len() <= attribute.max_bytes() || !attribute.has_alternatives() {
+        return value;
+    }
+    let last_bar = value.as_bytes()[..=attribute.max_bytes()].iter().rposition(|&byte| byte == b'|');
+    last_bar.map_or(value, |end| &value[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow_array::StringArray;
+
+    use super::*;
+
+    fn value(attribute: Attribute, cells: &[&[u8]]) -> String {
+        let mut row = Row::default();
+        cells.iter().for_each(|cell| row.add(attribute, cell, None));
+        row.raw()[attribute].to_owned()
+    }
+
+    #[test]
+    fn columns_are_joined_or_alternatives_and_blank_cells_are_skipped() {
+        assert_eq!(value(Attribute::LastName, &[b"Ruiz ", b" ", b"Soto"]), "Ruiz Soto");
+        assert_eq!(value(Attribute::Phone, &[b"", b"555 0101", b"555 0102"]), "555 0101|555 0102");
+        assert_eq!(value(Attribute::City, &[b"K\xF6ln"]), "K\u{FFFD}ln");
+    }
+
+    #[test]
+    fn a_long_value_is_cut_between_characters_and_between_alternatives() {
+        assert_eq!(value(Attribute::City, &[format!("a{}", "é".repeat(500)).as_bytes()]).len(), 299);
+        assert_eq!(value(Attribute::Uid1, &["1234567|".repeat(100).as_bytes()]), ["1234567"; 37].join("|"));
+    }
+
+    #[test]
+    fn rows_are_read_across_chunks() {
+        let chunk = |cells: &[Option<&str>]| Arc::new(StringArray::from(cells.to_vec())) as ArrayRef;
+        let column = TextColumn::new(&[chunk(&[Some("a"), None]), chunk(&[]), chunk(&[Some("b"), Some("c")])]).unwrap();
+        assert_eq!(cells(&column.pieces(&(1..3))).collect::<Vec<_>>(), [b"".as_slice(), b"b"]);
+    }
+}
