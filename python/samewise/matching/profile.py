@@ -15,8 +15,6 @@ from samewise.io.formats import StrPath
 from samewise.matching.columns import PARTIES
 from samewise.wording import suggestion
 
-ProfileSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Profile"
-
 SHIPPED = ("default", "name-only")
 _MOST_BYTES = 64 << 20
 _FLAGS = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
@@ -43,7 +41,7 @@ class Profile:
     _matcher: _core.Matcher
     _switched_off: frozenset[str]
 
-    def __new__(cls, source: ProfileSource = "default", party: str | None = None) -> "Profile":
+    def __new__(cls, source: "ProfileSource" = "default", party: str | None = None) -> "Profile":
         if party is not None:
             Node(party, "party").choice(PARTIES, "party")
         profile = source if isinstance(source, Profile) else _load(source, party)
@@ -84,6 +82,9 @@ class Profile:
 
     def __repr__(self) -> str:
         return f"<samewise.Profile for {self.party}>"
+
+
+ProfileSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Profile
 
 
 def compiled(whole_json: str, switched_off: frozenset[str] = frozenset()) -> Profile:
