@@ -7,7 +7,8 @@ BIN := .venv/bin
 demo: build
 	mkdir -p out
 	$(BIN)/samewise standardize examples/people.csv -o out/people.csv
-	@echo "The cleaned file is out/people.csv."
+	$(BIN)/samewise dedupe examples/people.csv -o out/clusters.csv --pairs out/pairs.csv
+	@echo "The cleaned file is out/people.csv. Its duplicates are in out/clusters.csv, and why in out/pairs.csv."
 
 test: build .venv/has-test
 	cargo test --locked --release --workspace --exclude samewise-bindings
@@ -22,6 +23,7 @@ lint: build .venv/has-lint
 
 bench: build .venv/has-test
 	$(BIN)/python benches/standardize.py
+	$(BIN)/python benches/matching.py
 	$(BIN)/python benches/exchange_keys.py
 
 build: .venv/has-build

@@ -77,26 +77,32 @@ def _parse_yaml(text: str) -> Any:
         raise ConfigError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
 
 
-def dump(document: Mapping[str, Any]) -> str:
-    """Write YAML in which all text is quoted, so that YAML 1.1 readers take it as 1.2 readers do."""
+def dump(document: Mapping[str, Any], width: int | None = None) -> str:
+    """Write YAML in which all text is quoted, so that YAML 1.1 readers take it as 1.2 readers do.
+
+    A mapping that would be wider than `width` takes a line for each key.
+    """
     out = io.StringIO()
-    _dump_mapping(document, out, "", "")
+    _dump_mapping(document, out, "", "", width)
     return out.getvalue()
 
 
-def _dump_mapping(mapping: Mapping[str, Any], out: io.StringIO, first_indent: str, indent: str) -> None:
+def _dump_mapping(
+    mapping: Mapping[str, Any], out: io.StringIO, first_indent: str, indent: str, width: int | None
+) -> None:
     for at, (key, value) in enumerate(mapping.items()):
         out.write(f"{indent if at else first_indent}{_flow_key(key)}:")
-        if not _is_block(value):
+        is_wide = width is not None and isinstance(value, Mapping) and len(f"{indent}{key}: {_flow(value)}") > width
+        if not (_is_block(value) or (is_wide and value)):
             out.write(f" {_flow(value)}\n")
             continue
         out.write("\n")
         if isinstance(value, Mapping):
-            _dump_mapping(value, out, f"{indent}  ", f"{indent}  ")
+            _dump_mapping(value, out, f"{indent}  ", f"{indent}  ", width)
             continue
         for item in value:
             if _is_block(item):
-                _dump_mapping(item, out, f"{indent}  - ", f"{indent}    ")
+                _dump_mapping(item, out, f"{indent}  - ", f"{indent}    ", width)
             else:
                 out.write(f"{indent}  - {_flow(item)}\n")
 

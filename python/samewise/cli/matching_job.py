@@ -68,6 +68,8 @@ class MatchingJob:
         self._files = [profile, run_profile]
         self._reading = ReadOptions(*(arguments.pop(name, None) for name in ("encoding", "delimiter", "sheet")))
         self._sources: list[Source] = []
+        # Arrow's own allocator would keep as much again as a Parquet file takes, all through the run.
+        pa.set_memory_pool(pa.system_memory_pool())
         if threads:
             pa.set_cpu_count(threads)
 

@@ -68,10 +68,16 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
 def count_footer_rows(rows: Sequence[Row]) -> int:
     """Count the rows of totals and notes that end the data `rows`, with the blank rows among them."""
     footer = 0
+    are_notes: list[bool] = []
     for count, row in enumerate(reversed(rows[-_MAX_FOOTER_ROWS:]), 1):
         if not any(row) or is_totals(row):
-            footer = count
-        elif not _is_footnote(row):
+            # A report's name, or its company's, is known for a note only by the notes around it.
+            if 2 * sum(are_notes) < len(are_notes):
+                break
+            footer, are_notes = count, []
+        elif _is_footnote(row) or (len(row) > 2 and row[0] and not any(row[1:])):
+            are_notes.append(_is_footnote(row))
+        else:
             break
         # A note joins the footer only below a blank row or the totals. Directly below the data, it may be a record.
     return footer if any(map(any, rows[len(rows) - footer :])) else 0

@@ -73,10 +73,10 @@ def map_columns(
     headers = {name: it for name, it in headers.items() if folded(name) != "title" or holds_titles(name)}
     headers = _one_address(_one_name(headers, mapped.values()), mapped.values())
 
-    first_of: dict[str, str] = {}
-    for name in sorted(headers, key=lambda name: _KINDS.index(headers[name].kind)):
-        attribute = headers[name].attribute
-        first = first_of.setdefault(attribute, name)
+    ranked = sorted(headers, key=lambda name: _KINDS.index(headers[name].kind))
+    first_of = {headers[name].attribute: name for name in reversed(ranked)}
+    for name, (attribute, _) in headers.items():
+        first = first_of[attribute]
         is_next_part = attribute in _NAME_PARTS and _without_number(name) == _without_number(first)
         if attribute not in settled and (name == first or is_next_part or attributes(party)[attribute]):
             mapped[name] = attribute

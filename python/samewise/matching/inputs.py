@@ -139,6 +139,6 @@ def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _holds_titles(column: pa.ChunkedArray) -> bool:
     import pyarrow.compute as pc
 
-    words = pc.utf8_upper(pc.utf8_trim(plain(as_text(column)), " ."))
+    words = pc.utf8_lower(pc.utf8_trim(plain(as_text(column)), " ."))
     titles = pc.is_in(words, pa.array(_core.word_list("titles"), words.type))
     return bool(2 * pc.sum(titles, min_count=0).as_py() > pc.sum(pc.not_equal(words, ""), min_count=0).as_py())

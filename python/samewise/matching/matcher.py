@@ -197,6 +197,7 @@ class Matcher:
         orders = {it for table in inputs for name, it in table.day_first.items() if table.columns[name] == "dob"}
         attributes = (attribute for table in inputs for attribute in table.columns.values())
         matcher = self._for(attributes, orders.pop() if len(orders) == 1 else None)
+        pa.default_memory_pool().release_unused()  # what reading left behind
         return matcher.prepare([(table.cells(), table.rows) for table in inputs], threads)
 
     def _run(

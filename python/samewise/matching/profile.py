@@ -63,13 +63,20 @@ class Profile:
         return dict(json.loads(self._matcher.profile_json()))
 
     def to_yaml(self) -> str:
-        return document.dump(self.to_dict())
+        whole = self.to_dict()
+        frequencies = json.dumps(whole.pop("frequencies"))
+        return f"{document.dump(whole, width=120)}frequencies: {frequencies}\n"
 
     def save(self, path: StrPath, *, inputs: Sequence[StrPath] = ()) -> None:
         """Write all of it, as JSON if the name ends in `.json` and otherwise as YAML. `inputs` are never replaced."""
         is_json = os.fspath(path).lower().endswith(".json")
-        text = json.dumps(self.to_dict(), indent=1, ensure_ascii=False) + "\n" if is_json else self.to_yaml()
-        write_text(text, path, inputs=inputs)
+        write_text(self._to_json() if is_json else self.to_yaml(), path, inputs=inputs)
+
+    def _to_json(self) -> str:
+        whole = self.to_dict()
+        frequencies = json.dumps(whole.pop("frequencies"))
+        rest = json.dumps(whole, indent=2, ensure_ascii=False).removesuffix("\n}")
+        return f'{rest},\n  "frequencies": {frequencies}\n}}\n'
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Profile) and self._matcher.profile_json() == other._matcher.profile_json()
@@ -120,15 +127,29 @@ def _load(source: object, party: str | None) -> Profile:
         raise ConfigError(f"unknown profile {source!r}{suggestion(source, SHIPPED, cutoff=0)}, and no such file")
     text = document.read_text(source, _MOST_BYTES)
     try:
-        return _from_document(document.parse(text), party)
+        return _from_document(_parse(text), party)
     except ConfigError as error:
         raise ConfigError(f"{os.fspath(source)}: {error}") from None
+
+
+def _parse(text: str) -> Any:
+    """A large run's frequencies take the YAML reader many seconds, so their line is read as the JSON that it is."""
+    before, found, last_line = text.rpartition("\nfrequencies: ")
+    try:
+        frequencies = json.loads(last_line) if found else None
+    except (ValueError, RecursionError):
+        frequencies = None
+    rest = None if frequencies is None else document.parse(before)
+    return {**rest, "frequencies": frequencies} if isinstance(rest, dict) else document.parse(text)
 
 
 def _from_document(given: Any, party: str | None) -> Profile:
     if not isinstance(given, Mapping):
         raise ConfigError("a profile must be a mapping, with keys such as comparisons and thresholds")
-    changes = document.plain_copy(given, snake_case=False)
+    # Frequencies may outnumber what a document is allowed.
+    changes = {
+        str(key): it if key == "frequencies" else document.plain_copy(it, snake_case=False) for key, it in given.items()
+    }
     party = Node(changes.get("party", party or "individual"), "party").choice(PARTIES, "party")
     base = Node(changes.pop("base", "default"), "base").choice(SHIPPED, "profile")
     shipped = _shipped(party, base).to_dict()

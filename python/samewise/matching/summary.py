@@ -94,15 +94,16 @@ class Summary:
 
 
 def _prevailing_values(table: Input, threads: int | None) -> Iterator[str]:
-    for name, attribute in table.columns.items() if table.rows >= _FEWEST_ROWS else ():
-        if attribute not in _FEW_VALUES and (rows := _core.prevailing_rows(as_text(table.frame.column(name)), threads)):
+    varied = [name for name, it in table.columns.items() if it not in _FEW_VALUES and table.rows >= _FEWEST_ROWS]
+    for name in varied:
+        if rows := _core.prevailing_rows(as_text(table.frame.column(name)), threads):
             yield f"In {table.label}, {rows:,} rows ({rows / table.rows:.0%}) have the same value in {name!r}."
 
 
 def _notes(inputs: Sequence[Input], counts: dict[str, Any]) -> Iterator[str]:
     if counts["blank_rows"]:
         columns = quoted(dict.fromkeys(name for table in inputs for name in table.columns))
-        yield f"Nothing usable in {columns} for {counted(counts['blank_rows'], 'row')}, which match nothing."
+        yield f"Left unmatched: {counted(counts['blank_rows'], 'row')} with no usable value in {columns}."
     for crowd in counts["crowds"][:_MOST_CROWDS]:
         yield f"{crowd['records']:,} records share one key of {crowd['method']}; each met only its nearest there."
     if not counts["households"]:

@@ -16,6 +16,7 @@ use samewise_matching::table::{self, Column, TextColumn};
 use samewise_matching::{date_order, ids, keys, matcher, prevailing};
 
 use crate::convert::{ConfigError, Threads, chunked_array, not_text, run, text};
+use crate::matching_batch::numbers;
 
 pub type PyColumns<'py> = Vec<(String, Bound<'py, PyAny>)>;
 type Cells<'py> = Vec<(String, Bound<'py, PyString>)>;
@@ -186,6 +187,14 @@ impl Prepared {
             output::keys(self.matcher.key_profile(), &records, start, workers)
         })?;
         to_python(py, columns)
+    }
+
+    /// How many of these pairs of rows match. It lets a benchmark time comparison by itself.
+    fn count_matches(&self, py: Python<'_>, left: PyChunkedArray, right: PyChunkedArray) -> PyResult<usize> {
+        let (records, pairs) = (self.table.records(), numbers(&left)?.into_iter().zip(numbers(&right)?));
+        let record = |row: Option<u32>| records.get(row? as usize).copied();
+        let verdicts = pairs.filter_map(|(a, b)| Some(self.matcher.compare(record(a)?, record(b)?)));
+        Ok(py.detach(|| verdicts.filter(|verdict| verdict.decision == Decision::Match).count()))
     }
 
     fn analyze_keys<'py>(

@@ -116,7 +116,7 @@ impl Outcome {
 #[pyclass(frozen, module = "samewise._core")]
 pub struct Labels(evaluate::Labels);
 
-fn numbers(column: &PyChunkedArray) -> PyResult<Vec<Option<u32>>> {
+pub fn numbers(column: &PyChunkedArray) -> PyResult<Vec<Option<u32>>> {
     let of = |chunk: &ArrayRef| chunk.as_primitive_opt::<Int32Type>().cloned();
     let chunks: Option<Vec<_>> = column.chunks().iter().map(of).collect();
     let chunks = chunks.ok_or_else(|| PyTypeError::new_err("expected a column of int32"))?;
