@@ -107,13 +107,13 @@ impl Matcher {
     #[inline]
     pub fn compare(&self, a: Record, b: Record) -> Verdict {
         let agreements = self.agreements(a, b);
-        self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b), &agreements)
+        self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b))
     }
 
     /// The verdict, and the rule of each enabled comparison.
     pub fn explain(&self, a: Record, b: Record) -> (Verdict, impl Iterator<Item = Finding<'_>>) {
         let agreements = self.agreements(a, b);
-        let verdict = self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b), &agreements);
+        let verdict = self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b));
         let findings = self.rules.iter().map(move |rules| {
             let own = agreements.iter().filter(|it| it.part.comparisons().contains(&rules.comparison));
             let evidence =
@@ -147,33 +147,23 @@ impl Matcher {
         self.leveller.compare(a, b, &self.lexicon, &self.scorer.shares)
     }
 
-    /// `guarded` are the levels that guards look at. For two records they are `scored`.
     #[inline]
-    pub(crate) fn verdict(
-        &self,
-        settled: Option<Reason>,
-        scored: &[Agreement],
-        rule_bits: f32,
-        guarded: &[Agreement],
-    ) -> Verdict {
-        match settled {
-            Some(Reason::Uid(_)) => {
-                Verdict { weight: CERTAIN, matchscore: 100, decision: Decision::Match, reason: settled }
-            }
-            Some(_) => Verdict { weight: -CERTAIN, matchscore: 0, decision: Decision::NoMatch, reason: settled },
-            None => {
-                let weight = self.scorer.weight(scored) + rule_bits;
-                let decision = if scored.is_empty() { Decision::NoMatch } else { self.scorer.decision(weight) };
-                let guard = if decision == Decision::NoMatch { None } else { self.scorer.guard(guarded) };
-                let decision = if guard.is_some() { Decision::Review } else { decision };
-                Verdict {
-                    weight,
-                    matchscore: matchscore(weight),
-                    decision,
-                    reason: guard.map(|it| Reason::Guard(it as u16)),
-                }
-            }
-        }
+    pub(crate) fn verdict(&self, settled: Option<Reason>, agreements: &[Agreement], rule_bits: f32) -> Verdict {
+        let (weight, matchscore, decision) = match settled {
+            None => return self.verdict_at(self.scorer.weight(agreements) + rule_bits, agreements),
+            Some(Reason::Uid(_)) => (CERTAIN, 100, Decision::Match),
+            Some(_) => (-CERTAIN, 0, Decision::NoMatch),
+        };
+        Verdict { weight, matchscore, decision, reason: settled }
+    }
+
+    /// The verdict at `weight`, with the guards looking at `agreements`.
+    #[inline]
+    pub(crate) fn verdict_at(&self, weight: f32, agreements: &[Agreement]) -> Verdict {
+        let decision = if agreements.is_empty() { Decision::NoMatch } else { self.scorer.decision(weight) };
+        let guard = if decision == Decision::NoMatch { None } else { self.scorer.guard(agreements) };
+        let decision = if guard.is_some() { Decision::Review } else { decision };
+        Verdict { weight, matchscore: matchscore(weight), decision, reason: guard.map(|it| Reason::Guard(it as u16)) }
     }
 
     /// What the profile's edits to the rules add to a pair. Rules that are as shipped only explain, and cost no time.

@@ -27,6 +27,15 @@ pub struct Evidence {
     pub against_related: f32,
 }
 
+impl Evidence {
+    /// The log2 odds against both alternatives together.
+    #[inline]
+    pub fn weight(self) -> f32 {
+        let apart = (self.against_unrelated - self.against_related).abs();
+        self.against_unrelated.min(self.against_related) - (1.0 + (-apart).exp2()).log2()
+    }
+}
+
 pub struct Scorer {
     bits: [[Bits; Level::COUNT]; Part::COUNT],
     pub shares: Shares,
@@ -107,8 +116,7 @@ impl Scorer {
 
     #[inline]
     pub fn weight(&self, agreements: &[Agreement]) -> f32 {
-        let Evidence { against_unrelated, against_related } = self.odds(agreements.iter().map(|&it| self.evidence(it)));
-        against_unrelated.min(against_related) - (1.0 + (-(against_unrelated - against_related).abs()).exp2()).log2()
+        self.odds(agreements.iter().map(|&it| self.evidence(it))).weight()
     }
 
     #[inline]

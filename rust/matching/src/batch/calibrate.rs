@@ -8,6 +8,7 @@ use samewise_text::workers::{Cancelled, Workers};
 
 use super::edges::Edges;
 use super::units::Units;
+use crate::attribute::Party;
 use crate::levels::{Agreement, Level, Part, level_of};
 use crate::matcher::Matcher;
 use crate::profile::Profile;
@@ -22,20 +23,54 @@ const SHIPPED_SAME_PAIRS: f64 = 40.0;
 const SHIPPED_RELATED_PAIRS: f64 = 100.0;
 /// The priors start from one pair of each kind in this many, which keeps a file of twenty rows careful.
 const SHIPPED_ALL_PAIRS: f64 = 32_768.0;
-/// Were "same" free to disagree on what tells relatives apart, it would come to mean "same household".
-const MOST_PERSONAL_CONFLICT: f32 = 0.25;
+/// Were "same" free to disagree on what tells the related apart, it would come to mean "same household" or "same
+/// chain". So `m` at such a level stays within this many times the shipped one. People's names and dates slip more.
+const MOST_PERSONAL_DRIFT: f32 = 12.0;
+const MOST_ENTITY_DRIFT: f32 = 1.5;
 /// Before anything is fitted, any disagreement is allowed this chance, so that no noisy match is forgotten.
 const LENIENT_CHANCE: f32 = 0.1;
 
 const FEWEST_RECORDS_WITHOUT_HOUSEHOLDS: usize = 500;
+const SURELY_CONNECTED_BITS: f32 = 5.0;
 const FEWEST_SEEMING_TWINS: f64 = 10.0;
 
 type Cells = [[f64; Level::COUNT]; Part::COUNT];
 const NO_CELLS: Cells = [[0.0; Level::COUNT]; Part::COUNT];
 
-/// What relatives do not share. Their `r` is kept as shipped, and is what defines the class.
-fn is_personal(part: Part) -> bool {
-    matches!(part, Part::Given | Part::Middle | Part::Order | Part::Gender | Part::Dob | Part::Suffix | Part::Company)
+/// What defines the related class. Its `r` is not fitted.
+#[derive(Clone, Copy, PartialEq)]
+enum Related {
+    /// They have their own given names and birth dates.
+    Relatives,
+    /// They are somewhere else.
+    Branches,
+    /// With no address to go by, they are firms of other names that have something in common, such as a trade.
+    Peers,
+}
+
+impl Related {
+    fn differ_in(self, part: Part) -> bool {
+        use Part::*;
+        match self {
+            Related::Relatives => matches!(part, Given | Middle | Order | Gender | Dob | Suffix),
+            Related::Branches => matches!(part, Address | Postal | City),
+            Related::Peers => part == Company,
+        }
+    }
+
+    /// How far `m` may rise above the shipped chance.
+    fn most_drift(self, part: Part, level: Level) -> f32 {
+        let is_apart = match part {
+            Part::Company => matches!(level, Level::Slight | Level::Different),
+            Part::Address => level >= Level::Postal || matches!(level, Level::Near | Level::OtherNumber),
+            _ => level.is_conflict(),
+        };
+        match self {
+            Related::Relatives if self.differ_in(part) && is_apart => MOST_PERSONAL_DRIFT,
+            Related::Branches | Related::Peers if is_apart && (part == Part::Company || self.differ_in(part)) => crate::tune("DRIFT", MOST_ENTITY_DRIFT),
+            _ => f32::MAX,
+        }
+    }
 }
 
 /// Sets `u` from pairs of units that lie some way apart in hash order, and in different clusters.
@@ -106,14 +141,16 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
     let chances = pairs.iter().flat_map(|pair| pair.iter().map(|&it| scorer.chance_bits(it))).collect();
     let sample = Sample { pairs, chances, scale: stride as f64 };
     let has = |part| sample.pairs.iter().any(|pair| level_of(pair, part) != Level::Missing);
-    // A branch is told from its firm only by where it is.
-    let can_tell_related =
-        !has(Part::Company) || [Part::Address, Part::Postal, Part::City, Part::Phone].into_iter().any(has);
+    let related_class = match profile.party {
+        Party::Individual => Related::Relatives,
+        _ if [Part::Address, Part::Postal, Part::City].into_iter().any(has) => Related::Branches,
+        _ => Related::Peers,
+    };
+    if related_class == Related::Peers {
+        profile.parts.get_mut(&Part::Company).into_iter().flatten().for_each(|(_, chances)| chances.r = chances.u);
+    }
 
     for _ in 0..ITERATIONS {
-        if !can_tell_related {
-            profile.related_prior = profile.prior - 20.0;
-        }
         scorer.load_chances(profile);
         let ([same, related], cells) = expect(&sample, &scorer);
         let prior = |pairs: f64| {
@@ -121,7 +158,7 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
             (share / (1.0 - share)).log2() as f32
         };
         (profile.prior, profile.related_prior) = (prior(same), prior(related));
-        maximize(profile, shipped, &cells);
+        maximize(profile, shipped, &cells, related_class);
     }
     profile.households = has_households(&sample, &scorer, units);
 }
@@ -144,7 +181,7 @@ fn expect(sample: &Sample, scorer: &Scorer) -> ([f64; 2], [Cells; 2]) {
     (totals, cells)
 }
 
-fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 2]) {
+fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 2], related_class: Related) {
     let blend = |cells: &[f64], level: Level, shipped: f32, shipped_pairs: f64| {
         let total: f64 = cells.iter().sum();
         ((cells[level as usize] + shipped_pairs * f64::from(shipped)) / (total + shipped_pairs)).clamp(1e-9, 1.0) as f32
@@ -152,11 +189,10 @@ fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 
     for (&part, levels) in &mut profile.parts {
         for (&level, chances) in levels {
             let usual = shipped.parts[&part][&level];
-            chances.m = blend(&same[part as usize], level, usual.m, SHIPPED_SAME_PAIRS);
-            if !is_personal(part) {
+            let most = usual.m * related_class.most_drift(part, level);
+            chances.m = blend(&same[part as usize], level, usual.m, SHIPPED_SAME_PAIRS).min(most);
+            if !related_class.differ_in(part) {
                 chances.r = blend(&related[part as usize], level, usual.r, SHIPPED_RELATED_PAIRS);
-            } else if level.is_conflict() {
-                chances.m = chances.m.min(MOST_PERSONAL_CONFLICT);
             }
         }
     }
@@ -166,14 +202,15 @@ fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 
 fn has_households(sample: &Sample, scorer: &Scorer, units: &Units) -> bool {
     let (mut twins, mut relatives) = (0.0, 0.0);
     for pair in sample.pairs.iter().filter(|pair| level_of(pair, Part::Given) == Level::Different) {
-        let shared = pair.iter().filter(|it| !is_personal(it.part)).map(|&it| scorer.evidence(it));
-        if scorer.odds(shared).against_unrelated > 0.0 {
+        let shared = pair.iter().filter(|it| !Related::Relatives.differ_in(it.part)).map(|&it| scorer.evidence(it));
+        if scorer.odds(shared).against_unrelated > SURELY_CONNECTED_BITS {
             match level_of(pair, Part::Dob) {
-                Level::Exact => twins += sample.scale,
+                Level::Exact | Level::FirstJanuary => twins += sample.scale,
                 Level::Near | Level::Different | Level::Generation => relatives += sample.scale,
                 _ => {}
             }
         }
     }
+    if crate::tune("DBG", 0.0) > 0.0 { eprintln!("twins {twins} relatives {relatives}"); }
     units.len() < FEWEST_RECORDS_WITHOUT_HOUSEHOLDS || twins < FEWEST_SEEMING_TWINS || twins < 3.0 * relatives
 }

@@ -164,7 +164,7 @@ impl<'a> Merger<'a> {
         let (left, right) = (&self.eliminators[a as usize], &self.eliminators[b as usize]);
         let mut reasons = left.iter().flat_map(|&x| right.iter().filter_map(move |&y| identifiers(x, y)));
         if let Some(reason) = reasons.find(|reason| !matches!(reason, Reason::Uid(_))) {
-            judgement = Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0, &[]), conflicts: true };
+            judgement = Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0), conflicts: true };
         }
         judgement
     }

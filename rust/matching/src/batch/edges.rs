@@ -92,7 +92,7 @@ impl Edges {
             let links = chunk.iter().map(|(kept, agreements)| Link {
                 a: kept.a,
                 b: kept.b,
-                verdict: matcher.verdict(kept.settled, agreements, kept.rule_bits, agreements),
+                verdict: matcher.verdict(kept.settled, agreements, kept.rule_bits),
             });
             links.filter(|link| link.verdict.weight >= lowest).collect::<Vec<_>>()
         })?;

@@ -54,11 +54,6 @@ impl Level {
     pub fn is_conflict(self) -> bool {
         matches!(self, Level::Different | Level::Generation)
     }
-
-    /// Agreement only because a record says little: `J` fits both John and Jane.
-    pub fn is_vague(self) -> bool {
-        matches!(self, Level::Initial | Level::Year | Level::Implied | Level::Building | Level::Street)
-    }
 }
 
 impl Part {
@@ -126,6 +121,16 @@ impl Agreement {
     #[inline]
     pub fn plain(part: Part, level: Level) -> Self {
         Agreement { part, level, listed: 0, value: 0 }
+    }
+
+    /// Agreement only because a record says little: `J` fits both John and Jane.
+    pub fn is_vague(self) -> bool {
+        match self.part {
+            Part::Given => matches!(self.level, Level::Initial | Level::Slight),
+            Part::Order | Part::Email => self.level == Level::Implied,
+            Part::Postal | Part::City => true,
+            _ => matches!(self.level, Level::Year | Level::Building | Level::Street),
+        }
     }
 
     #[inline]

@@ -63,7 +63,13 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
     let level = if x.is_empty() || y.is_empty() {
         Level::Missing
     } else if x.len() == 1 || y.len() == 1 {
-        if x[0] == y[0] || standard_x.first() == standard_y.first() { Level::Initial } else { Level::Different }
+        let begins = |names: &[u8], initial: &[u8]| names.first() == initial.first() && initial.len() == 1;
+        match x[0] == y[0] || standard_x.first() == standard_y.first() {
+            true => Level::Initial,
+            // A record without a first name starts with its middle initial.
+            false if begins(more_x, y) || begins(more_y, x) => return (Agreement::plain(Part::Given, Level::Slight), false),
+            false => Level::Different,
+        }
     } else if equal_without_spaces(all_x, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
         return (Agreement::plain(Part::Given, Level::Variant), false);
     } else if standard_x == standard_y || lexicon.are_variants(x, y) {
