@@ -13,7 +13,7 @@ macro_rules! named_enum {
             pub const ALL: &[$enum] = &[$($enum::$variant),*];
             pub const COUNT: usize = $enum::ALL.len();
 
-            pub fn name(self) -> &'static str {
+            pub const fn name(self) -> &'static str {
                 match self {
                     $($enum::$variant => $name),*
                 }

@@ -26,7 +26,7 @@ const SHIPPED_ALL_PAIRS: f64 = 32_768.0;
 /// Were "same" free to disagree on what tells the related apart, it would come to mean "same household" or "same
 /// chain". So `m` at such a level stays within this many times the shipped one. People's names and dates slip more.
 const MOST_PERSONAL_DRIFT: f32 = 12.0;
-const MOST_ENTITY_DRIFT: f32 = 1.5;
+const MOST_ENTITY_DRIFT: f32 = 1.0;
 /// Before anything is fitted, any disagreement is allowed this chance, so that no noisy match is forgotten.
 const LENIENT_CHANCE: f32 = 0.1;
 
@@ -67,7 +67,9 @@ impl Related {
         };
         match self {
             Related::Relatives if self.differ_in(part) && is_apart => MOST_PERSONAL_DRIFT,
-            Related::Branches | Related::Peers if is_apart && (part == Part::Company || self.differ_in(part)) => crate::tune("DRIFT", MOST_ENTITY_DRIFT),
+            Related::Branches | Related::Peers if is_apart && (part == Part::Company || self.differ_in(part)) => {
+                MOST_ENTITY_DRIFT
+            }
             _ => f32::MAX,
         }
     }
@@ -198,19 +200,24 @@ fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 
     }
 }
 
-/// Twins are few among relatives. Where pairs that look like twins far outnumber the relatives, they are mistakes.
+/// Whether pairs that look like twins are to be taken for twins.
+///
+/// Twins are few among relatives. Where such pairs outnumber the relatives, and family names go as wrong, they are
+/// mistakes.
 fn has_households(sample: &Sample, scorer: &Scorer, units: &Units) -> bool {
-    let (mut twins, mut relatives) = (0.0, 0.0);
-    for pair in sample.pairs.iter().filter(|pair| level_of(pair, Part::Given) == Level::Different) {
+    let (mut twins, mut relatives, mut wrong_family_names) = (0.0, 0.0, 0.0);
+    for pair in &sample.pairs {
         let shared = pair.iter().filter(|it| !Related::Relatives.differ_in(it.part)).map(|&it| scorer.evidence(it));
-        if scorer.odds(shared).against_unrelated > SURELY_CONNECTED_BITS {
-            match level_of(pair, Part::Dob) {
-                Level::Exact | Level::FirstJanuary => twins += sample.scale,
-                Level::Near | Level::Different | Level::Generation => relatives += sample.scale,
-                _ => {}
+        let is_connected = scorer.odds(shared).against_unrelated > SURELY_CONNECTED_BITS;
+        match [Part::Given, Part::Family, Part::Dob].map(|part| level_of(pair, part)) {
+            [Level::Different, _, Level::Exact | Level::FirstJanuary] if is_connected => twins += sample.scale,
+            [Level::Different, _, Level::Near | Level::Different | Level::Generation] if is_connected => {
+                relatives += sample.scale;
             }
+            [Level::Exact, Level::Different, Level::Exact] => wrong_family_names += sample.scale,
+            _ => {}
         }
     }
-    if crate::tune("DBG", 0.0) > 0.0 { eprintln!("twins {twins} relatives {relatives}"); }
-    units.len() < FEWEST_RECORDS_WITHOUT_HOUSEHOLDS || twins < FEWEST_SEEMING_TWINS || twins < 3.0 * relatives
+    let are_mistakes = twins >= FEWEST_SEEMING_TWINS && twins > 1.5 * relatives && wrong_family_names > twins / 10.0;
+    units.len() < FEWEST_RECORDS_WITHOUT_HOUSEHOLDS || !are_mistakes
 }

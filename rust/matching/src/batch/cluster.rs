@@ -15,7 +15,7 @@ use crate::score::Decision;
 /// The members that speak for a cluster.
 const SPEAKERS: usize = 6;
 /// A rival within this many bits fits about equally.
-const TIE_BITS: f32 = 2.0;
+const TIE_BITS: f32 = 1.0;
 const MOST_RIVALS: usize = 4;
 const TASK_LINKS: usize = 4096;
 /// Rows that are counted as one party between rounds of calibration must be at least this sure.
@@ -48,9 +48,7 @@ fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
 
 /// Rough clusters, good enough to count frequencies by.
 pub fn provisional(links: &[Link], units: &Units) -> Vec<u32> {
-    let is_sure = |link: &Link| {
-        link.verdict.decision == Decision::Match && link.verdict.weight >= crate::tune("PROV", PROVISIONAL_BITS)
-    };
+    let is_sure = |link: &Link| link.verdict.decision == Decision::Match && link.verdict.weight >= PROVISIONAL_BITS;
     components(links.iter().copied().filter(is_sure), units)
 }
 
@@ -171,8 +169,7 @@ impl<'a> Merger<'a> {
 
     /// Whether the cluster of `unit` fits another about as well as `target`, where those two cannot be one party.
     fn fits_a_rival(&mut self, unit: u32, at: usize, [own, target]: [u32; 2], verdict: Verdict) -> bool {
-        let tie_bits = crate::tune("TIE", TIE_BITS);
-        let lowest = self.fates[at].link.verdict.weight - tie_bits;
+        let lowest = self.fates[at].link.verdict.weight - TIE_BITS;
         let mut rivals = SmallVec::<[u32; MOST_RIVALS]>::new();
         for &other in &self.links_of[unit as usize] {
             if self.fates[other as usize].link.verdict.weight < lowest || rivals.len() == MOST_RIVALS {
@@ -188,7 +185,7 @@ impl<'a> Merger<'a> {
             let between = self.judge(target, rival);
             between.conflicts && between.verdict.decision != Decision::Match && {
                 let fit = self.judge(own, rival).verdict;
-                fit.decision == Decision::Match && fit.weight >= verdict.weight - tie_bits
+                fit.decision == Decision::Match && fit.weight >= verdict.weight - TIE_BITS
             }
         })
     }
@@ -200,11 +197,10 @@ impl<'a> Merger<'a> {
         let newcomers = std::mem::take(&mut self.speakers[merged]);
         let speakers = &mut self.speakers[kept];
         speakers.extend(newcomers);
-        let most = crate::tune("SPEAKERS", SPEAKERS as f32) as usize;
-        if speakers.len() > most {
+        if speakers.len() > SPEAKERS {
             // By hash, so that they are a fair sample of the members.
             speakers.sort_by_cached_key(|record| record.content_hash());
-            speakers.truncate(most);
+            speakers.truncate(SPEAKERS);
         }
         let ids = |record: Record<'a>| [Form::EIDS, Form::IEIDS].map(|forms| forms.map(|form| record.get(form)));
         for record in std::mem::take(&mut self.eliminators[merged]) {
@@ -227,7 +223,7 @@ impl<'a> Merger<'a> {
                 let (verdict, (x, y)) = (self.fates[other as usize].link.verdict, self.ends[other as usize]);
                 other as usize != at
                     && verdict.decision == Decision::Match
-                    && verdict.weight >= weight - TIE_BITS / 2.0
+                    && verdict.weight >= weight - TIE_BITS
                     && !taken.contains(&x)
                     && !taken.contains(&y)
             };

@@ -78,7 +78,6 @@ pub fn judge(matcher: &Matcher, left: &[Record], right: &[Record]) -> Judgement 
     let mut prevailing = Agreements::default();
     pools.iter().flatten().for_each(|pool| prevailing.push(pool.prevailing()));
     let weight = matcher.scorer.odds(pools.iter().flatten().map(Pool::evidence)).weight() + rule_bits;
-    let weight = weight - ((left.len() * right.len()) as f32).log2() * crate::tune("CHOICE", 0.0);
     let tells_apart = |part| matches!(part, Part::Given | Part::Dob | Part::NationalId | Part::Suffix | Part::Company);
     let differs = |level: Level| level.is_conflict() || level == Level::Lookalike;
     Judgement {

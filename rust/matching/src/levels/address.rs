@@ -3,7 +3,7 @@
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
 use crate::similarity::{
-    Squashed, characters_match, digits, equal_or_typo, equal_without_spaces, within_one_edit, words,
+    Squashed, characters_match, digits, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
 };
 
 const SIMILAR_PERCENT: usize = 75;
@@ -97,7 +97,11 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         _ => Fit::Other,
     };
     let city = fit(a, b, Form::City, |x, y| characters_match(x, y, SIMILAR_PERCENT));
-    let premise = fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y));
+    let premise = fit(a, b, Form::Premise, |x, y| (x.len().max(y.len()) > 1 && within_one_edit(x, y)));
+    // `6514-16` is `6514`, written in full.
+    let number = |record| split_first_word(Record::get(record, Form::Premise)).0;
+    let premise =
+        if premise == Fit::Other && number(a) == number(b) && number(a) != b"BOX" { Fit::Same } else { premise };
     let is_box = |record: Record| record.get(Form::Premise).starts_with(b"BOX");
     let street = match fit(a, b, Form::Street, streets_are_near) {
         _ if is_box(a) && is_box(b) => Fit::Same,

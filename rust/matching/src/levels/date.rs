@@ -1,11 +1,14 @@
 //! Dates, as `YYYYMMDD` with zeros for what is unknown.
 
+use std::ops::RangeInclusive;
+
 use samewise_text::date::number;
 
 use super::{Agreement, Level, Part};
 use crate::similarity::within_one_edit;
 
-const GENERATION_YEARS: u32 = 14;
+/// Between a parent and a child.
+const GENERATION_YEARS: RangeInclusive<u32> = 14..=60;
 const FIRST_JANUARY: &[u8] = b"0101";
 
 /// Systems write 1 January where they know only the year.
@@ -20,7 +23,7 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     };
     let (year_x, year_y) = (number(&x[..4]), number(&y[..4]));
     let (years_apart, same_day) = (year_x.abs_diff(year_y), x[4..] == y[4..]);
-    let far = if years_apart >= GENERATION_YEARS { Level::Generation } else { Level::Different };
+    let far = if GENERATION_YEARS.contains(&years_apart) { Level::Generation } else { Level::Different };
     let level = if year_x == 0 || year_y == 0 {
         if gives_only_its_year(x) || gives_only_its_year(y) {
             Level::Missing

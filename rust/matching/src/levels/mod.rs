@@ -106,6 +106,20 @@ impl Part {
     }
 }
 
+/// Profiles store hashes of values, so their seeds come from names, which outlast the order of the enums.
+macro_rules! seeds {
+    ($enum:ident) => {{
+        let (mut seeds, mut at) = ([0; $enum::COUNT], 0);
+        while at < seeds.len() {
+            seeds[at] = xxhash_rust::const_xxh3::xxh3_64($enum::ALL[at].name().as_bytes());
+            at += 1;
+        }
+        seeds
+    }};
+}
+const PART_SEEDS: [u64; Part::COUNT] = seeds!(Part);
+const LEVEL_SEEDS: [u64; Level::COUNT] = seeds!(Level);
+
 /// A part's level, with the value that agreed if its rarity counts.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Agreement {
@@ -135,12 +149,7 @@ impl Agreement {
 
     #[inline]
     fn on(part: Part, level: Level, pieces: &[&[u8]]) -> Self {
-        // Profiles store these hashes, so the seed comes from names, which outlast the order of the enums.
-        let seed = part
-            .name()
-            .bytes()
-            .chain(level.name().bytes().take(2))
-            .fold(0u64, |seed, byte| seed.rotate_left(7) ^ u64::from(byte));
+        let seed = PART_SEEDS[part as usize] ^ LEVEL_SEEDS[level as usize].rotate_left(32);
         let hash = pieces.iter().fold(seed, |hash, piece| xxh3_64_with_seed(piece, hash));
         Agreement { part, level, listed: 0, value: (hash as u32).max(1) }
     }

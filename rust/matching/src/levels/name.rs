@@ -29,8 +29,7 @@ pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) 
         found.push(Agreement::plain(Part::Middle, middle(a, b, lexicon)));
     }
     if let ([x @ (b'M' | b'F')], [y @ (b'M' | b'F')]) = (a.get(Form::Gender), b.get(Form::Gender)) {
-        let agreed = if disagrees(&given) || given.level == Level::Initial { Level::Exact } else { Level::Implied };
-        found.push(Agreement::plain(Part::Gender, if x == y { agreed } else { Level::Different }));
+        found.push(Agreement::plain(Part::Gender, if x == y { Level::Exact } else { Level::Different }));
     }
 }
 
@@ -64,12 +63,11 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
         Level::Missing
     } else if x.len() == 1 || y.len() == 1 {
         let begins = |names: &[u8], initial: &[u8]| names.first() == initial.first() && initial.len() == 1;
-        match x[0] == y[0] || standard_x.first() == standard_y.first() {
-            true => Level::Initial,
-            // A record without a first name starts with its middle initial.
-            false if begins(more_x, y) || begins(more_y, x) => return (Agreement::plain(Part::Given, Level::Slight), false),
-            false => Level::Different,
+        // A record without a first name starts with its middle initial.
+        if (more_y.is_empty() && begins(more_x, y)) || (more_x.is_empty() && begins(more_y, x)) {
+            return (Agreement::plain(Part::Given, Level::Slight), false);
         }
+        if x[0] == y[0] || standard_x.first() == standard_y.first() { Level::Initial } else { Level::Different }
     } else if equal_without_spaces(all_x, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
         return (Agreement::plain(Part::Given, Level::Variant), false);
     } else if standard_x == standard_y || lexicon.are_variants(x, y) {
@@ -193,6 +191,9 @@ fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
 pub fn marker(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     let is_second = |suffix: &[u8]| matches!(suffix, b"JR" | b"2");
     let within = |x, y| words(x).all(|word| words(y).any(|other| other == word));
+    if part == Part::Sibling && x.starts_with(b"TWIN") != y.starts_with(b"TWIN") {
+        return Agreement::plain(part, Level::Missing);
+    }
     let agree = within(x, y) || within(y, x) || (is_second(x) && is_second(y));
     Agreement::plain(part, if agree { Level::Exact } else { Level::Different })
 }

@@ -17,7 +17,9 @@ pub fn strip(words: &mut Vec<Word>, part: Part, text: &Text, lexicon: &Lexicon, 
     let mut cell = Cell { words, part, text, lexicon, hints };
     cell.cut_descriptions();
     cell.take_infant_words();
-    cell.remove(|word| word.role() == Role::Nothing);
+    // Child is a family name, and Son a given name too.
+    let stands_in = |word: &Word| word.role() == Role::Kin && part == Part::Given && text.latin(word) != b"SON";
+    cell.remove(|word| word.role() == Role::Nothing || stands_in(word));
     cell.take_titles();
     cell.take_suffixes();
     cell.remove(|word| ordinal(text.latin(word)) || !text.latin(word).iter().any(u8::is_ascii_alphabetic));

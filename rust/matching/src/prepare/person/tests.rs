@@ -78,6 +78,8 @@ fn placeholders_ranks_and_kin_are_missing_but_real_names_stay() {
         ("Ana Lund née Soto", "ANA/LUND"),
         ("Earl King", "EARL/KING"),
         ("Lord, Duke", "DUKE/LORD"),
+        ("firstname=Child;lastname=Child", "/CHILD"),
+        ("firstname=Grandson;lastname=Lund", "/LUND"),
         ("firstname=Na;lastname=Son", "NA/SON"),
         ("firstname=Anil;lastname=Baby", "ANIL/BABY"),
         ("不明", "/"),
