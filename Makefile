@@ -21,10 +21,13 @@ lint: build .venv/has-lint
 	cargo fmt --check
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --workspace --all-targets -- -D warnings
 
-bench: build .venv/has-test
+bench: build .venv/has-test .venv/has-bench
 	$(BIN)/python benches/standardize.py
 	$(BIN)/python benches/matching.py
 	$(BIN)/python benches/exchange_keys.py
+	$(BIN)/python benches/accuracy.py --ablations
+	$(BIN)/python benches/dedupe.py
+	$(BIN)/python benches/dedupe.py --hostile
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet

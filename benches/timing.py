@@ -1,5 +1,6 @@
 """Time samewise beside a peer, and report each result against its target. Every benchmark uses this."""
 
+import argparse
 import gc
 import os
 import platform
@@ -100,6 +101,11 @@ def report(results: Iterable[Result]) -> int:
         print_row([result.work, result.variant, *figures, met, f"{result.agreement:.2%}"], widths)
         if not result.met:
             missed.append(result.work)
+    return conclude(missed)
+
+
+def conclude(missed: Sequence[str]) -> int:
+    """Name the targets that were missed, and return the exit status."""
     print(f"\nMissed: {'; '.join(missed)}." if missed else "\nEvery target was met.")
     return 1 if missed else 0
 
@@ -112,6 +118,12 @@ def print_header(headers: Sequence[str], widths: Sequence[int]) -> None:
 def print_row(cells: Sequence[object], widths: Sequence[int]) -> None:
     padded = (str(cell).ljust(width) for cell, width in zip(cells, widths, strict=True))
     print("|", " | ".join(padded), "|", flush=True)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
 def describe_machine(packages: Iterable[str]) -> str:
