@@ -151,7 +151,7 @@ def test_previous_refuses_row_numbers(found):
 
 
 def test_an_existing_cluster_id_is_never_overwritten(found):
-    with pytest.raises(sw.DataError, match="'cluster_id'.*--cluster-column"):
+    with pytest.raises(sw.DataError, match=r"'cluster_id'.*--cluster-column"):
         sw.dedupe(found.records)
     again = sw.dedupe(found.records, cluster_column="again").records
     assert again["again"] == again["cluster_id"] == found.records["cluster_id"]
@@ -159,7 +159,7 @@ def test_an_existing_cluster_id_is_never_overwritten(found):
 
 @pytest.mark.parametrize("table", [{"a": ["Ivo"], "b": ["Lund"]}, {"City": ["Norwich"], "Sex": ["M"]}])
 def test_too_few_usable_columns(table):
-    with pytest.raises(sw.DataError, match="too few usable columns.*--column"):
+    with pytest.raises(sw.DataError, match=r"too few usable columns.*--column"):
         sw.dedupe(table)
 
 

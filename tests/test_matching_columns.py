@@ -7,27 +7,48 @@ from samewise.matching.columns import checked_columns, map_columns
 
 # Each header, and after `=` its attribute if it has one.
 LAYOUTS = {
-    "individual: Salesforce": "Contact ID; Account ID; Account Name=accountname; Salutation=title; First Name=firstname;"
-    "Last Name=lastname; Other Street; Other City; Other Country; Mailing Street=address1; Mailing City=city;"
-    "Mailing State/Province=adminarea; Mailing Zip/Postal Code=postalcode; Phone=phone; Mobile=phone; Fax;"
-    "Home Phone=phone; Other Phone=phone; Assistant Phone; Asst. Phone; Assistant; Email=email; Birthdate=dob;"
-    "Contact Owner; Owner Email; Email Opt Out; Created Date",
-    "individual: Dynamics": "contactid; fullname=fullname; jobtitle; telephone1=phone; mobilephone=phone;"
-    "emailaddress1=email; address2_line1; address2_city; address1_line1=address1; address1_line2=address2;"
-    "address1_city=city; address1_stateorprovince=adminarea; address1_postalcode=postalcode; address1_name; spousesname",
-    "individual: Dynamics labels": "Full Name=fullname; Company Name=accountname; Business Phone=phone; Address 2;"
-    "Address 1: Street 1=address1; Address 1: ZIP/Postal Code=postalcode; Address 1: Country/Region=country",
-    "individual: payroll": "ssn=nationalidnumber; given_name=firstname; middle_initial=middlename; sex=gender; tax_year;"
-    "mailing_address_street_number=streetnumber; mailing_address_street_name=streetname; employer_city;"
-    "mailing_address_unit_number=unit; mailing_address_po_box=pobox; mailing_address_zipcode=postalcode",
-    "individual: shop": "Billing First Name=firstname; Shipping First Name; Shipping Zip; Shipping City;"
-    "Billing Address 1=address1; Billing Address 2=address2; Billing City=city; Country=country",
-    "individual: plain": "name=fullname; soc_sec_id=nationalidnumber; street_address=address1; Town=city; Shipping City",
-    "individual: two surnames": "Name=firstname; Apellido 1=lastname; Apellido 2=lastname; Address=fulladdress",
-    "entity: accounts": "Account ID; Account Name=name; Parent Account; Contact Name; First Name; Website=website;"
-    "Billing Street=address1; Billing City=city; Shipping Street; Shipping City; Account Phone=phone; VAT No.=vatnumber",
-    "entity: sites": "Site name=name; Address=address1; Zip=postalcode; Phone=phone",
-    "address: parts": "Name; House No=streetnumber; Street=address1; Apt=unit; Post Code=postalcode",
+    "individual: Salesforce": """
+        Contact ID; Account ID; Account Name=accountname; Salutation=title; First Name=firstname; Last Name=lastname;
+        Other Street; Other City; Other Country; Mailing Street=address1; Mailing City=city;
+        Mailing State/Province=adminarea; Mailing Zip/Postal Code=postalcode; Phone=phone; Mobile=phone; Fax;
+        Home Phone=phone; Other Phone=phone; Assistant Phone; Asst. Phone; Assistant; Email=email; Birthdate=dob;
+        Contact Owner; Owner Email; Email Opt Out; Created Date
+    """,
+    "individual: Dynamics": """
+        contactid; fullname=fullname; jobtitle; telephone1=phone; mobilephone=phone; emailaddress1=email;
+        address2_line1; address2_city; address1_line1=address1; address1_line2=address2; address1_city=city;
+        address1_stateorprovince=adminarea; address1_postalcode=postalcode; address1_name; spousesname
+    """,
+    "individual: Dynamics labels": """
+        Full Name=fullname; Company Name=accountname; Business Phone=phone; Address 2; Address 1: Street 1=address1;
+        Address 1: ZIP/Postal Code=postalcode; Address 1: Country/Region=country
+    """,
+    "individual: payroll": """
+        ssn=nationalidnumber; given_name=firstname; middle_initial=middlename; sex=gender; tax_year;
+        mailing_address_street_number=streetnumber; mailing_address_street_name=streetname; employer_city;
+        mailing_address_unit_number=unit; mailing_address_po_box=pobox; mailing_address_zipcode=postalcode
+    """,
+    "individual: shop": """
+        Billing First Name=firstname; Shipping First Name; Shipping Zip; Shipping City; Billing Address 1=address1;
+        Billing Address 2=address2; Billing City=city; Country=country
+    """,
+    "individual: plain": """
+        name=fullname; soc_sec_id=nationalidnumber; street_address=address1; Town=city; Shipping City
+    """,
+    "individual: two surnames": """
+        Name=firstname; Apellido 1=lastname; Apellido 2=lastname; Address=fulladdress
+    """,
+    "entity: accounts": """
+        Account ID; Account Name=name; Parent Account; Contact Name; First Name; Website=website;
+        Billing Street=address1; Billing City=city; Shipping Street; Shipping City; Account Phone=phone;
+        VAT No.=vatnumber
+    """,
+    "entity: sites": """
+        Site name=name; Address=address1; Zip=postalcode; Phone=phone
+    """,
+    "address: parts": """
+        Name; House No=streetnumber; Street=address1; Apt=unit; Post Code=postalcode
+    """,
 }
 
 

@@ -18,6 +18,9 @@ pub enum Labels {
     Judged(Vec<((u32, u32), bool)>),
 }
 
+/// Rows, each after its label.
+type Rows<K> = [(K, u32)];
+
 /// Counts of pairs.
 #[derive(Debug, Default, PartialEq)]
 pub struct Counts {
@@ -70,7 +73,7 @@ impl Clusters<'_> {
     }
 
     /// The rows of a group that may be the first of a pair, and those that may be the second.
-    fn sides<'a, K>(&self, group: &'a [(K, u32)]) -> (&'a [(K, u32)], &'a [(K, u32)]) {
+    fn sides<'a, K>(&self, group: &'a Rows<K>) -> (&'a Rows<K>, &'a Rows<K>) {
         self.left_rows.map_or((group, group), |left| group.split_at(group.partition_point(|it| (it.1 as usize) < left)))
     }
 
