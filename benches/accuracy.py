@@ -35,7 +35,6 @@ class DataSet:
     name: str
     party: str = "individual"
     columns: Mapping[str, str | None] = field(default_factory=dict)
-    unknown: Mapping[str, str] = field(default_factory=dict)  # what a column holds where it has no value
     variant: str = ""  # a second mapping of a file is held to the margin, but is not summed
 
     @property
@@ -49,9 +48,6 @@ class DataSet:
     def read(self) -> pa.Table:
         """Return the rows in the order of a run's records, in which a link's left side comes first."""
         table = pq.read_table(labelled.shared(self.file))
-        for name, text in self.unknown.items():
-            known = pc.if_else(pc.equal(table[name], text), None, table[name])
-            table = table.set_column(table.column_names.index(name), name, known)
         return table.sort_by(SOURCE) if SOURCE in table.column_names else table
 
 
@@ -87,7 +83,7 @@ SETS = (
     DataSet("pseudopeople_census"),
     DataSet("pseudopeople_w2", columns=W2),
     DataSet("chicago_sites", "entity", {"Site name": "name"}),
-    DataSet("patstat_companies", "entity", PATSTAT, unknown={"Lat": "0.0", "Lng": "0.0"}),
+    DataSet("patstat_companies", "entity", PATSTAT),
 )
 
 

@@ -20,6 +20,7 @@ import timing
 from samewise.cli import main as command
 from samewise.exchange.keys import build_keys, count_buildable
 from samewise.exchange.terms import terms_of
+from timing import positive
 
 TARGET = 5_000_000  # strings a CPU second
 HEADERS = ["Work", "s (CPU s)", "Strings", "Million a CPU s", "Met"]
@@ -28,13 +29,9 @@ WIDTHS = [38, 14, 11, 15, 3]
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Time the building of exchange keys.")
-    parser.add_argument("--rows", type=timing.positive, default=1_000_000, metavar="N", help="default: a million")
-    parser.add_argument(
-        "--threads", type=timing.positive, default=timing.usable_cores(), metavar="N", help="default: all"
-    )
-    parser.add_argument(
-        "--repeats", type=timing.positive, default=3, metavar="N", help="keep the best of N runs; default: 3"
-    )
+    parser.add_argument("--rows", type=positive, default=1_000_000, metavar="N", help="default: a million")
+    parser.add_argument("--threads", type=positive, default=timing.usable_cores(), metavar="N", help="default: all")
+    parser.add_argument("--repeats", type=positive, default=3, metavar="N", help="keep the best of N runs; default: 3")
     return parser.parse_args()
 
 

@@ -11,6 +11,7 @@ import sys
 
 import baseline
 import timing
+from timing import positive
 
 GROUPS = ("all", "types", "non-ascii", "screens", "findings", "audit", "command", "authored")
 TYPES = (
@@ -36,13 +37,9 @@ of the street rules and skips some Unicode cases, and an edited list drops other
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Time standardization beside a Polars baseline.")
-    parser.add_argument("--rows", type=timing.positive, default=1_000_000, metavar="N", help="default: a million")
-    parser.add_argument(
-        "--threads", type=timing.positive, default=timing.usable_cores(), metavar="N", help="default: all"
-    )
-    parser.add_argument(
-        "--repeats", type=timing.positive, default=3, metavar="N", help="keep the best of N runs; default: 3"
-    )
+    parser.add_argument("--rows", type=positive, default=1_000_000, metavar="N", help="default: a million")
+    parser.add_argument("--threads", type=positive, default=timing.usable_cores(), metavar="N", help="default: all")
+    parser.add_argument("--repeats", type=positive, default=3, metavar="N", help="keep the best of N runs; default: 3")
     parser.add_argument(
         "--only",
         action="append",
