@@ -98,6 +98,9 @@ pub enum Form {
     CustomDate1,
     CustomDate2,
     CustomDate3,
+
+    /// Not text: see `levels::sketch`.
+    Sketches,
 }
 
 impl Form {
@@ -113,7 +116,7 @@ impl Form {
 
 /// A record starts with a bit for each form that it has, and then where each of those starts and the last ends.
 const PRESENT_BYTES: usize = size_of::<u64>();
-const _: () = assert!((Form::CustomDate3 as u32) < u64::BITS);
+const _: () = assert!((Form::Sketches as u32) < u64::BITS);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Record<'a>(&'a [u8]);

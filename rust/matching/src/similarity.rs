@@ -57,16 +57,27 @@ impl std::ops::Deref for Squashed {
     }
 }
 
-#[inline]
+/// `a == b`, without a call into the C library for the many short forms that differ at once.
+#[inline(always)]
+pub fn equal(a: &[u8], b: &[u8]) -> bool {
+    (a.len() == b.len()) & (a.first() == b.first()) & (a.last() == b.last()) && a == b
+}
+
+#[inline(always)]
 pub fn equal_without_spaces(a: &[u8], b: &[u8]) -> bool {
     let is_text = |byte: &&u8| **byte != b' ';
-    a == b || (a.first() == b.first() && a.iter().filter(is_text).eq(b.iter().filter(is_text)))
+    (a.first() == b.first()) & (a.last() == b.last())
+        && (a == b || a.iter().filter(is_text).eq(b.iter().filter(is_text)))
 }
 
 /// Whether at most one insertion, deletion, substitution or swap of neighbours turns `a` into `b`.
 #[inline]
 pub fn within_one_edit(a: &[u8], b: &[u8]) -> bool {
     if a.len().abs_diff(b.len()) > 1 {
+        return false;
+    }
+    // One edit cannot change both ends of anything but the shortest text.
+    if (a.len().min(b.len()) > 2) & (a.first() != b.first()) & (a.last() != b.last()) {
         return false;
     }
     let (a, b) = if a.len() <= b.len() { (a, b) } else { (b, a) };
@@ -107,7 +118,7 @@ pub fn characters_match(a: &[u8], b: &[u8], percent: usize) -> bool {
 #[inline]
 pub fn equal_or_typo(a: &[u8], b: &[u8]) -> bool {
     let allows_typo = |word: &[u8]| word.len() >= 4 && !word.iter().any(u8::is_ascii_digit);
-    a == b || (within_one_edit(a, b) && allows_typo(a) && allows_typo(b))
+    equal(a, b) || (within_one_edit(a, b) && allows_typo(a) && allows_typo(b))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! From scored pairs to clusters that one bad pair cannot chain together.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use samewise_text::workers::{Cancelled, Workers};
 use smallvec::{SmallVec, smallvec};
 
@@ -15,7 +15,7 @@ use crate::score::Decision;
 /// The members that speak for a cluster.
 const SPEAKERS: usize = 6;
 /// A rival within this many bits fits about equally.
-const TIE_BITS: f32 = 1.0;
+pub const TIE_BITS: f32 = 1.0;
 const MOST_RIVALS: usize = 4;
 const TASK_LINKS: usize = 4096;
 /// Rows that are counted as one party between rounds of calibration must be at least this sure.
@@ -27,12 +27,24 @@ pub struct Clusters {
     pub links: Vec<Fate>,
 }
 
+impl Clusters {
+    pub fn new(links: Vec<Fate>, units: &Units) -> Self {
+        Clusters { roots: components(links.iter().filter(|it| it.joined).map(|it| it.link), units), links }
+    }
+}
+
 /// A link, and what became of it.
 #[derive(Clone, Copy)]
 pub struct Fate {
     pub link: Link,
     pub joined: bool,
     pub refused: Option<Reason>,
+}
+
+pub fn strongest_first(links: &[Link]) -> Vec<Fate> {
+    let mut fates: Vec<_> = links.iter().map(|&link| Fate { link, joined: false, refused: None }).collect();
+    fates.sort_by(|x, y| y.link.verdict.weight.total_cmp(&x.link.verdict.weight));
+    fates
 }
 
 fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
@@ -56,7 +68,6 @@ pub fn cluster(
     matcher: &Matcher,
     units: &Units,
     mut links: Vec<Link>,
-    one_to_one: bool,
     workers: &Workers,
 ) -> Result<Clusters, Cancelled> {
     // No decision reaches beyond a connected component, so each task takes some whole ones.
@@ -69,8 +80,7 @@ pub fn cluster(
         let last = of(&rest[TASK_LINKS.min(rest.len()) - 1]);
         tasks.extend(rest.split_off(..rest.partition_point(|link| of(link) <= last)));
     }
-    let fates = workers.map(&tasks, |links| Merger::new(matcher, units, links).run(one_to_one))?.concat();
-    Ok(Clusters { roots: components(fates.iter().filter(|it| it.joined).map(|it| it.link), units), links: fates })
+    Ok(Clusters::new(workers.map(&tasks, |links| Merger::new(matcher, units, links).run())?.concat(), units))
 }
 
 /// Merges strongest first. Within it, units are numbered from 0.
@@ -88,8 +98,7 @@ struct Merger<'a> {
 
 impl<'a> Merger<'a> {
     fn new(matcher: &'a Matcher, units: &Units<'a>, links: &[Link]) -> Self {
-        let mut fates: Vec<_> = links.iter().map(|&link| Fate { link, joined: false, refused: None }).collect();
-        fates.sort_by(|x, y| y.link.verdict.weight.total_cmp(&x.link.verdict.weight));
+        let fates = strongest_first(links);
         let (mut numbers, mut records) = (HashMap::default(), Vec::new());
         let mut number = |unit: u32| {
             *numbers.entry(unit).or_insert_with(|| {
@@ -115,11 +124,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn run(mut self, one_to_one: bool) -> Vec<Fate> {
-        if one_to_one {
-            self.pair_off();
-            return self.fates;
-        }
+    fn run(mut self) -> Vec<Fate> {
         // What two clusters were refused for stands until either grows. A later pass sees them grown.
         let mut refusals = HashMap::default();
         for _ in 0..2 {
@@ -206,36 +211,6 @@ impl<'a> Merger<'a> {
         for record in std::mem::take(&mut self.eliminators[merged]) {
             if !self.eliminators[kept].iter().any(|&known| ids(known) == ids(record)) {
                 self.eliminators[kept].push(record);
-            }
-        }
-    }
-
-    /// Gives each unit at most one partner. Where two fit about equally, it gets neither.
-    fn pair_off(&mut self) {
-        let (mut taken, mut torn) = (HashSet::default(), HashSet::default());
-        for at in (0..self.fates.len())
-            .filter(|&at| self.fates[at].link.verdict.decision == Decision::Match)
-            .collect::<Vec<_>>()
-        {
-            let ends = <[u32; 2]>::from(self.ends[at]);
-            let weight = self.fates[at].link.verdict.weight;
-            let is_rival = |&other: &u32| {
-                let (verdict, (x, y)) = (self.fates[other as usize].link.verdict, self.ends[other as usize]);
-                other as usize != at
-                    && verdict.decision == Decision::Match
-                    && verdict.weight >= weight - TIE_BITS
-                    && !taken.contains(&x)
-                    && !taken.contains(&y)
-            };
-            let tied = ends.map(|unit| torn.contains(&unit) || self.links_of[unit as usize].iter().any(is_rival));
-            if ends.iter().any(|unit| taken.contains(unit)) {
-                self.fates[at].refused = Some(Reason::Outbid);
-            } else if tied.contains(&true) {
-                self.fates[at].refused = Some(Reason::Ambiguous);
-                torn.extend(ends.into_iter().zip(tied).filter(|it| it.1).map(|it| it.0));
-            } else {
-                self.fates[at].joined = true;
-                taken.extend(ends);
             }
         }
     }

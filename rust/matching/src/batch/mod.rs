@@ -7,6 +7,7 @@ mod candidates;
 mod cluster;
 mod edges;
 mod frequencies;
+mod one_to_one;
 mod outcome;
 mod pooled;
 mod sets;
@@ -59,7 +60,11 @@ pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) 
     let links = edges.links(&matcher, workers)?;
     let compared = edges.compared;
     drop(edges);
-    let clusters = cluster::cluster(&matcher, &units, links, job.one_to_one, workers)?;
+    let clusters = if job.one_to_one {
+        one_to_one::pair_off(&matcher, &units, &links)
+    } else {
+        cluster::cluster(&matcher, &units, links, workers)?
+    };
     Ok(Outcome::new(&matcher, &units, &clusters, compared, crowds))
 }
 

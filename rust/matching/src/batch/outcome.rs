@@ -159,7 +159,11 @@ impl Pair {
             weight: verdict.weight,
             decision: if is_overruled { Decision::Review } else { verdict.decision.max(Decision::Review) },
             linked,
-            reason: if is_overruled { refused } else { verdict.reason },
+            reason: if is_overruled || (!linked && refused == Some(Reason::Ambiguous)) {
+                refused
+            } else {
+                verdict.reason
+            },
         }
     }
 }

@@ -79,6 +79,10 @@ impl<'a> Units<'a> {
         self.left_rows.is_some()
     }
 
+    pub fn is_left(&self, unit: u32) -> bool {
+        self.is_left[unit as usize]
+    }
+
     #[inline]
     pub fn may_pair(&self, a: u32, b: u32) -> bool {
         if self.is_link() { self.is_left[a as usize] != self.is_left[b as usize] } else { a != b }

@@ -1,9 +1,11 @@
 //! Addresses. A move changes every field at once, so an address has one level and not one a field.
 
+use super::sketch::Sketched;
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
 use crate::similarity::{
-    Squashed, characters_match, digits, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
+    Squashed, characters_match, digits, equal, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit,
+    words,
 };
 
 const SIMILAR_PERCENT: usize = 75;
@@ -92,18 +94,18 @@ pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
 pub fn compare(a: Record, b: Record) -> Agreement {
     let postal = match (postal_code(a), postal_code(b)) {
         ([], _) | (_, []) => Fit::Missing,
-        (x, y) if x == y => Fit::Same,
-        (x, y) if within_one_edit(x, y) || x.starts_with(y) || y.starts_with(x) => Fit::Near,
+        (x, y) if equal(x, y) => Fit::Same,
+        (x, y) if within_one_edit(x, y) || x.iter().zip(y).all(|(x, y)| x == y) => Fit::Near,
         _ => Fit::Other,
     };
-    let city = fit(a, b, Form::City, |x, y| characters_match(x, y, SIMILAR_PERCENT));
-    let premise = fit(a, b, Form::Premise, |x, y| (x.len().max(y.len()) > 1 && within_one_edit(x, y)));
+    let city = fit(a, b, Form::City, |x, y| Sketched::City.are_alike(a, b) && characters_match(x, y, SIMILAR_PERCENT));
+    let premise = fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y));
     // `6514-16` is `6514`, written in full.
     let number = |record| split_first_word(Record::get(record, Form::Premise)).0;
     let premise =
-        if premise == Fit::Other && number(a) == number(b) && number(a) != b"BOX" { Fit::Same } else { premise };
+        if premise == Fit::Other && equal(number(a), number(b)) && number(a) != b"BOX" { Fit::Same } else { premise };
     let is_box = |record: Record| record.get(Form::Premise).starts_with(b"BOX");
-    let street = match fit(a, b, Form::Street, streets_are_near) {
+    let street = match fit(a, b, Form::Street, |x, y| Sketched::Street.are_alike(a, b) && streets_are_near(x, y)) {
         _ if is_box(a) && is_box(b) => Fit::Same,
         Fit::Other if share_a_line(a, b) => Fit::Near,
         street => street,
@@ -121,7 +123,7 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         _ => Part::City,
     };
     let in_one_district = || {
-        let district = |record| postal_code(record).get(..DISTRICT_LENGTH);
+        let district = |record| postal_code(record).first_chunk::<DISTRICT_LENGTH>();
         postal == Fit::Other && district(a).is_some() && district(a) == district(b)
     };
     let level = match (postal, city) {

@@ -2,7 +2,7 @@
 
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
-use crate::similarity::{alternatives, digits, edits, equal_or_typo, within_one_edit, words};
+use crate::similarity::{alternatives, digits, edits, equal, equal_or_typo, within_one_edit, words};
 
 /// The digits of a phone that are written however the rest is, and those that leave out only a country or trunk code.
 const LOCAL_DIGITS: usize = 7;
@@ -23,13 +23,18 @@ pub fn values(part: Part, form: &[u8], emit: &mut impl FnMut(Agreement)) {
 
 #[inline(always)]
 fn best(part: Part, x: &[u8], y: &[u8], level: impl Fn(&[u8], &[u8]) -> Level) -> Agreement {
+    let agreement = |x, y| match level(x, y) {
+        Level::Exact => exact(part, x),
+        level => Agreement::plain(part, level),
+    };
+    let is_single = |form: &[u8]| memchr::memchr(b'|', form).is_none() && !form.is_empty();
+    if is_single(x) && is_single(y) {
+        return agreement(x, y);
+    }
     let mut best = Agreement::plain(part, Level::Different);
     for x in alternatives(x).take(MOST_ALTERNATIVES) {
         for y in alternatives(y).take(MOST_ALTERNATIVES) {
-            let found = match level(x, y) {
-                Level::Exact => exact(part, x),
-                level => Agreement::plain(part, level),
-            };
+            let found = agreement(x, y);
             if (found.level, found.value) < (best.level, best.value) {
                 best = found;
             }
@@ -43,9 +48,9 @@ pub fn phones(x: &[u8], y: &[u8]) -> Agreement {
     best(Part::Phone, x, y, |x, y| {
         let count = x.len().min(y.len()).clamp(LOCAL_DIGITS, NATIONAL_DIGITS);
         match (last(x, count), last(y, count)) {
-            (x, y) if x == y => Level::Exact,
+            (x, y) if equal(x, y) => Level::Exact,
             (end_x, end_y) if within_one_edit(end_x, end_y) || within_one_edit(x, y) => Level::Typo,
-            _ if last(x, LOCAL_DIGITS) == last(y, LOCAL_DIGITS) => Level::Typo,
+            _ if equal(last(x, LOCAL_DIGITS), last(y, LOCAL_DIGITS)) => Level::Typo,
             _ => Level::Different,
         }
     })
@@ -54,7 +59,7 @@ pub fn phones(x: &[u8], y: &[u8]) -> Agreement {
 #[inline]
 pub fn identifiers(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     best(part, x, y, |x, y| match x.len().min(y.len()) {
-        _ if x == y => Level::Exact,
+        _ if equal(x, y) => Level::Exact,
         5.. if within_one_edit(x, y) => Level::Typo,
         7.. if edits(x, y, 2).is_some() => Level::Similar,
         _ => Level::Different,
@@ -76,14 +81,14 @@ pub fn emails(a: Record, b: Record) -> Agreement {
         })
     };
     best(Part::Email, a.get(Form::Emails), b.get(Form::Emails), |x, y| {
-        if x == y {
+        if equal(x, y) {
             return Level::Exact;
         }
         let distance = edits(x, y, x.len().max(y.len()) / 6);
-        let has_other_number = digits(x).count() == digits(y).count() && !digits(x).eq(digits(y));
+        let has_other_number = || digits(x).count() == digits(y).count() && !digits(x).eq(digits(y));
         match distance {
-            Some(1) if !has_other_number => Level::Typo,
-            None if user(x) != user(y) => Level::Different,
+            Some(1) if !has_other_number() => Level::Typo,
+            None if x[0] != y[0] || user(x) != user(y) => Level::Different,
             _ if spells_shared_name(user(x), user(y)) => Level::Implied,
             _ if user(x) == user(y) => Level::Variant,
             _ => Level::Similar,

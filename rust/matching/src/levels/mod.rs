@@ -4,10 +4,13 @@ mod address;
 mod contact;
 mod date;
 mod name;
+mod sketch;
 mod words;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+pub(crate) use sketch::write_sketches;
 
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;

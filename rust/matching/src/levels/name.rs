@@ -1,11 +1,12 @@
 //! Personal names.
 
+use super::sketch::Sketched;
 use super::{Agreement, Agreements, Level, Part};
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;
 use crate::record::{Form, Record};
 use crate::similarity::{
-    Squashed, alternatives, edits, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
+    Squashed, alternatives, edits, equal, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
 };
 use crate::whole_name;
 
@@ -54,7 +55,7 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
     let (all_x, all_y) = (a.get(Form::Given), b.get(Form::Given));
     let ((x, more_x), (y, more_y)) = (split_first_word(all_x), split_first_word(all_y));
     let has_middle = !more_x.is_empty() && !more_y.is_empty();
-    if x.len() > 1 && x == y {
+    if x.len() > 1 && equal(x, y) {
         return (exact(Part::Given, x, lexicon.given_share(x)), has_middle);
     }
     let standard = |record| split_first_word(Record::get_or(record, Form::GivenStandard, Form::Given)).0;
@@ -70,13 +71,13 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
         if x[0] == y[0] || standard_x.first() == standard_y.first() { Level::Initial } else { Level::Different }
     } else if equal_without_spaces(all_x, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
         return (Agreement::plain(Part::Given, Level::Variant), false);
-    } else if standard_x == standard_y || lexicon.are_variants(x, y) {
+    } else if equal(standard_x, standard_y) || lexicon.are_variants(x, y) {
         Level::Variant
-    } else if let Some(level) = spelling(x, y) {
+    } else if let Some(level) = Sketched::FirstName.are_alike(a, b).then(|| spelling(x, y)).flatten() {
         if are_two_names(a, b, x, y, level, lexicon) { Level::Lookalike } else { level }
-    } else if words(more_x).any(|word| word == y) || words(more_y).any(|word| word == x) {
+    } else if has_word(more_x, y) || has_word(more_y, x) {
         return (Agreement::plain(Part::Given, Level::Partial), false);
-    } else if (standard_x != x || standard_y != y) && equal_or_typo(standard_x, standard_y) {
+    } else if (a.has(Form::GivenStandard) || b.has(Form::GivenStandard)) && equal_or_typo(standard_x, standard_y) {
         if are_two_names(a, b, standard_x, standard_y, Level::Similar, lexicon) {
             Level::Lookalike
         } else {
@@ -125,46 +126,57 @@ fn family(a: Record, b: Record, lexicon: &Lexicon) -> Agreement {
     if x.is_empty() || y.is_empty() {
         return Agreement::plain(Part::Family, Level::Missing);
     }
-    let (joined_x, joined_y) = (Squashed::new(x), Squashed::new(y));
-    if *joined_x == *joined_y {
-        return exact(Part::Family, &joined_x, lexicon.family_share(&joined_x));
+    if equal_without_spaces(x, y) {
+        let joined = Squashed::new(x);
+        return exact(Part::Family, &joined, lexicon.family_share(&joined));
     }
     let standard = |record| Record::get_or(record, Form::FamilyStandard, Form::Family);
-    let is_variant = standard(a) == standard(b) || share_a_reading(a, b, Form::Family, Form::FamilyReadings);
-    let level = match spelling(&joined_x, &joined_y) {
+    let is_variant = equal(standard(a), standard(b)) || share_a_reading(a, b, Form::Family, Form::FamilyReadings);
+    let is_alike = Sketched::Family.are_alike(a, b);
+    let middle = |record| split_first_word(Record::get(record, Form::Given)).1;
+    let level = match is_alike.then(|| spelling(&Squashed::new(x), &Squashed::new(y))).flatten() {
         _ if is_variant => Level::Variant,
         Some(Level::Typo) => Level::Typo,
-        _ if carries(a, y) || carries(b, x) => Level::Partial,
+        // A former family name often lives on in a double name, or as a middle name.
+        _ if is_alike && (holds_a_word_of(x, y) || holds_a_word_of(y, x)) => Level::Partial,
+        _ if holds_a_word_of(middle(a), y) || holds_a_word_of(middle(b), x) => Level::Partial,
         Some(_) => Level::Similar,
         None => Level::Different,
     };
     Agreement::plain(Part::Family, level)
 }
 
-/// Whether a word of `family` is among a record's family or middle names, as after a marriage.
 #[inline]
-fn carries(record: Record, family: &[u8]) -> bool {
+fn has_word(names: &[u8], word: &[u8]) -> bool {
+    names.len() >= word.len() && words(names).any(|it| equal(it, word))
+}
+
+#[inline]
+fn holds_a_word_of(names: &[u8], family: &[u8]) -> bool {
     const SHORTEST: usize = 4; // leaves out DE, VAN and their like
-    let (own, middle) = (record.get(Form::Family), split_first_word(record.get(Form::Given)).1);
-    let is_whole = |word: &[u8]| word.len() >= SHORTEST || word == family;
-    words(family).filter(|word| is_whole(word)).any(|word| words(own).chain(words(middle)).any(|it| it == word))
+    names.len() > 1
+        && words(family).any(|word| (word.len() >= SHORTEST || word.len() == family.len()) && has_word(names, word))
 }
 
 /// The level of names that changed places, if either matches the other's opposite.
 fn crossed(a: Record, b: Record, lexicon: &Lexicon) -> Option<Level> {
     let agree = |given: Record, family: Record| {
-        let (all, family) = (given.get(Form::Given), family.get(Form::Family));
-        let first = split_first_word(all).0;
-        (!first.is_empty() && !family.is_empty()).then(|| {
-            (first.len() > 1 && equal_or_typo(first, family))
-                || equal_without_spaces(all, family)
-                || lexicon.are_variants(first, family)
+        (given.has(Form::Given) && family.has(Form::Family)).then(|| {
+            Sketched::FirstName.of(given).is_like(Sketched::Family.of(family)) && {
+                let (all, family) = (given.get(Form::Given), family.get(Form::Family));
+                let first = split_first_word(all).0;
+                (first.len() > 1 && equal_or_typo(first, family)) || equal_without_spaces(all, family)
+            }
         })
+    };
+    let is_variant = |given: Record, family: Record| {
+        lexicon.are_variants(split_first_word(given.get(Form::Given)).0, family.get(Form::Family))
     };
     match (agree(a, b), agree(b, a)) {
         (Some(true), Some(true)) => Some(Level::Swapped),
         (Some(true), None) | (None, Some(true)) => Some(Level::Partial),
-        (Some(true), _) | (_, Some(true)) => Some(Level::Slight),
+        (Some(true), _) => Some(if is_variant(b, a) { Level::Swapped } else { Level::Slight }),
+        (_, Some(true)) => Some(if is_variant(a, b) { Level::Swapped } else { Level::Slight }),
         _ => None,
     }
 }

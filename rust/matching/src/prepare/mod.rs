@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::attribute::{Party, Raw};
+use crate::levels::write_sketches;
 use crate::lexicon::Lexicon;
 use crate::record::{RecordWriter, Records};
 
@@ -92,6 +93,7 @@ impl<'a> Preparer<'a> {
         if self.party != Party::Address {
             self.contact.prepare(raw, &mut self.writer);
         }
+        write_sketches(&mut self.writer);
         out.push(&mut self.writer);
     }
 }
