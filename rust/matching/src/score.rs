@@ -130,8 +130,13 @@ impl Scorer {
 
     /// The index of the first guard that holds.
     pub fn guard(&self, agreements: &[Agreement]) -> Option<usize> {
-        let agrees = |part| level_of(agreements, part) == Level::Exact;
-        let gives_way = !self.households || agrees(Part::NationalId) || agrees(Part::TaxNumber);
+        let level = |part| level_of(agreements, part);
+        // Relatives can share a number, so it does not outweigh both another name and another birth date or gender.
+        let is_someone_else = || {
+            level(Part::Given).is_conflict() && [Part::Dob, Part::Gender].into_iter().any(|it| level(it).is_conflict())
+        };
+        let shares_a_number = [Part::NationalId, Part::TaxNumber].into_iter().any(|it| level(it) == Level::Exact);
+        let gives_way = !self.households || (shares_a_number && !is_someone_else());
         self.guards.iter().position(|guard| {
             !(guard.yields && gives_way)
                 && guard.when.iter().all(|(&part, levels)| levels.contains(&level_of(agreements, part)))

@@ -7,6 +7,7 @@
 use samewise_text::workers::{Cancelled, Workers};
 
 use super::edges::Edges;
+use super::frequencies::UNSEEN_HOLDERS;
 use super::units::Units;
 use crate::attribute::Party;
 use crate::levels::{Agreement, Level, Part, level_of};
@@ -22,7 +23,7 @@ const ITERATIONS: usize = 12;
 const SHIPPED_SAME_PAIRS: f64 = 40.0;
 const SHIPPED_RELATED_PAIRS: f64 = 100.0;
 /// The priors start from one pair of each kind in this many, which keeps a file of twenty rows careful.
-const SHIPPED_ALL_PAIRS: f64 = 32_768.0;
+const SHIPPED_ALL_PAIRS: f64 = UNSEEN_HOLDERS * UNSEEN_HOLDERS / 2.0;
 /// Were "same" free to disagree on what tells the related apart, it would come to mean "same household" or "same
 /// chain". So `m` at such a level stays within this many times the shipped one. People's names and dates slip more.
 const MOST_PERSONAL_DRIFT: f32 = 12.0;

@@ -8,6 +8,7 @@ use super::edges::Link;
 use super::pooled::{Judgement, judge};
 use super::sets::Sets;
 use super::units::Units;
+use crate::levels::Level;
 use crate::matcher::{Matcher, Reason, Verdict, identifiers};
 use crate::record::{Form, Record};
 use crate::score::Decision;
@@ -16,6 +17,9 @@ use crate::score::Decision;
 const SPEAKERS: usize = 6;
 /// A rival within this many bits fits about equally.
 pub const TIE_BITS: f32 = 1.0;
+/// Sam is as good a name for Samantha as for Samuel, though only one is a listed nickname and so weighs more.
+const SHORT_NAME_TIE_BITS: f32 = 5.0;
+const SHORT_FORMS: [Level; 3] = [Level::Variant, Level::Abbreviated, Level::Initial];
 const MOST_RIVALS: usize = 4;
 const TASK_LINKS: usize = 4096;
 /// Rows that are counted as one party between rounds of calibration must be at least this sure.
@@ -167,14 +171,15 @@ impl<'a> Merger<'a> {
         let (left, right) = (&self.eliminators[a as usize], &self.eliminators[b as usize]);
         let mut reasons = left.iter().flat_map(|&x| right.iter().filter_map(move |&y| identifiers(x, y)));
         if let Some(reason) = reasons.find(|reason| !matches!(reason, Reason::Uid(_))) {
-            judgement = Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0), conflicts: true };
+            judgement =
+                Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0), conflicts: true, ..judgement };
         }
         judgement
     }
 
     /// Whether the cluster of `unit` fits another about as well as `target`, where those two cannot be one party.
     fn fits_a_rival(&mut self, unit: u32, at: usize, [own, target]: [u32; 2], verdict: Verdict) -> bool {
-        let lowest = self.fates[at].link.verdict.weight - TIE_BITS;
+        let lowest = self.fates[at].link.verdict.weight - SHORT_NAME_TIE_BITS;
         let mut rivals = SmallVec::<[u32; MOST_RIVALS]>::new();
         for &other in &self.links_of[unit as usize] {
             if self.fates[other as usize].link.verdict.weight < lowest || rivals.len() == MOST_RIVALS {
@@ -189,8 +194,12 @@ impl<'a> Merger<'a> {
         rivals.into_iter().any(|rival| {
             let between = self.judge(target, rival);
             between.conflicts && between.verdict.decision != Decision::Match && {
-                let fit = self.judge(own, rival).verdict;
-                fit.decision == Decision::Match && fit.weight >= verdict.weight - TIE_BITS
+                let fit = self.judge(own, rival);
+                let is_short_for_both =
+                    || [fit.given, self.judge(own, target).given].iter().all(|it| SHORT_FORMS.contains(it));
+                let margin =
+                    if between.given != Level::Exact && is_short_for_both() { SHORT_NAME_TIE_BITS } else { TIE_BITS };
+                fit.verdict.decision == Decision::Match && fit.verdict.weight >= verdict.weight - margin
             }
         })
     }
@@ -203,8 +212,8 @@ impl<'a> Merger<'a> {
         let speakers = &mut self.speakers[kept];
         speakers.extend(newcomers);
         if speakers.len() > SPEAKERS {
-            // By hash, so that they are a fair sample of the members.
-            speakers.sort_by_cached_key(|record| record.content_hash());
+            // By hash, so that they are a fair sample, but a lone Jr or Twin A must not be outvoted.
+            speakers.sort_by_cached_key(|it| (!it.has(Form::Suffix) && !it.has(Form::Sibling), it.content_hash()));
             speakers.truncate(SPEAKERS);
         }
         let ids = |record: Record<'a>| [Form::EIDS, Form::IEIDS].map(|forms| forms.map(|form| record.get(form)));

@@ -12,6 +12,10 @@ use crate::profile::{Frequencies, Profile};
 /// A profile keeps a value's frequency only if this many hold it, so that it tells nothing of one person.
 const FEWEST_HOLDERS: usize = 5;
 
+/// A file is taken as part of a population this much larger, as it is for the priors. Otherwise what eight colleagues
+/// share would count for nothing in a file of eight.
+pub const UNSEEN_HOLDERS: f64 = 256.0;
+
 /// The values of one part at one level.
 struct Tally {
     part: Part,
@@ -84,7 +88,7 @@ impl Counts {
                 };
                 let count = same.iter().filter(is_new).count();
                 if count >= FEWEST_HOLDERS {
-                    counted.frequent.push((value, ((count - 1) as f64 / holders).min(1.0) as f32));
+                    counted.frequent.push((value, ((count - 1) as f64 / (holders + UNSEEN_HOLDERS)).min(1.0) as f32));
                     counted.rare_holders -= count as f64;
                 } else {
                     counted.rare_agreements += (count * (count - 1)) as f64;
@@ -105,7 +109,7 @@ impl Census {
         let mut values: Vec<_> = self.0.iter().flat_map(|(.., counted)| counted.frequent.iter().copied()).collect();
         values.sort_by_key(|value| value.0);
         let most_holders = self.0.iter().map(|(.., counted)| counted.holders).fold(1.0, f64::max);
-        Frequencies { values, most_for_others: (FEWEST_HOLDERS as f64 / most_holders).min(1.0) as f32 }
+        Frequencies { values, most_for_others: (FEWEST_HOLDERS as f64 / (most_holders + UNSEEN_HOLDERS)) as f32 }
     }
 
     /// Sets `u` for the levels at which a value's rarity counts, to the chance of agreeing on one that is not frequent.
@@ -120,7 +124,7 @@ impl Census {
                 // The shipped chance counts as one agreement.
                 let pairs = counted.holders * counted.rare_holders.max(counted.rare_agreements).max(1.0);
                 let shipped_pairs = 1.0 / f64::from(shipped.parts[part][level].u);
-                let most = (FEWEST_HOLDERS as f64 / counted.holders).min(1.0);
+                let most = FEWEST_HOLDERS as f64 / (counted.holders + UNSEEN_HOLDERS);
                 chances.u = ((counted.rare_agreements + 1.0) / (pairs + shipped_pairs)).min(most) as f32;
             }
         }

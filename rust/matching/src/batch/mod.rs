@@ -30,9 +30,10 @@ use units::Units;
 /// The pairs that are compared: so many a record, but never fewer in all than a small file can afford.
 const PAIRS_A_RECORD: u64 = 4;
 const FEWEST_PAIRS: u64 = 1_000_000;
-/// Each round counts frequencies by the clusters of the one before. In a large file few values are held mostly by
-/// one party's duplicates, so fewer rounds settle it.
+/// Each round counts frequencies by the clusters of the one before, and the first by those of the shipped profile,
+/// which was made for large files.
 const ROUNDS: usize = 3;
+const ROUNDS_IN_A_LARGE_FILE: usize = 1;
 const LARGE_FILE: usize = 80_000;
 
 #[derive(Clone, Copy, Default)]
@@ -107,27 +108,25 @@ fn calibrated(
     workers: &Workers,
 ) -> Result<(Matcher, Edges), Cancelled> {
     let mut matcher = compiled(shipped.clone());
+    let find_edges = |matcher: &Matcher, profile: &Profile| {
+        Edges::new(matcher, &calibrate::lenient(profile, units), units, candidates, workers)
+    };
     let counts = Counts::new(&matcher, units, workers)?;
-    let mut provisional: Vec<u32> = (0..units.len() as u32).collect();
-    let mut edges = None;
-    for round in 0..if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS - 1 } {
-        if let Some(edges) = &edges {
-            provisional = cluster::provisional(&Edges::links(edges, &matcher, workers)?, units);
-        }
-        let mut profile = matcher.profile().clone();
+    let mut edges = find_edges(&matcher, &shipped)?;
+    for round in 0..if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS_IN_A_LARGE_FILE } {
+        let provisional = cluster::provisional(&edges.links(&matcher, workers)?, units);
         let census = counts.by_cluster(&provisional, workers)?;
-        profile.frequencies = census.frequencies();
+        let mut profile = Profile { frequencies: census.frequencies(), ..matcher.profile().clone() };
         matcher = compiled(profile.clone());
         calibrate::estimate_chances(&mut profile, &shipped, &matcher, units, &provisional, workers)?;
         census.set_rare_chances(&mut profile, &shipped);
-        // Levels of word overlap change with the frequencies, so those are found again.
-        let found = match edges.take().filter(|_| !counts.has_words()) {
-            Some(found) => found,
-            None => Edges::new(&matcher, &calibrate::lenient(&profile, units), units, candidates, workers)?,
-        };
-        calibrate::fit(&mut profile, &shipped, &found, units, round == 0);
+        if counts.has_words() {
+            // Levels of word overlap change with the frequencies.
+            drop(edges);
+            edges = find_edges(&matcher, &profile)?;
+        }
+        calibrate::fit(&mut profile, &shipped, &edges, units, round == 0);
         matcher = compiled(profile);
-        edges = Some(found);
     }
-    Ok((matcher, edges.expect("there is at least one round")))
+    Ok((matcher, edges))
 }

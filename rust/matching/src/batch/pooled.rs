@@ -1,6 +1,6 @@
 //! Judging two clusters on what their members say together.
 
-use crate::levels::{Agreement, Agreements, Level, Part};
+use crate::levels::{Agreement, Agreements, Level, Part, level_of};
 use crate::matcher::{Matcher, Verdict};
 use crate::record::Record;
 use crate::score::Evidence;
@@ -60,6 +60,7 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// Whether the two cannot be one party, as opposed to merely having little in common.
     pub conflicts: bool,
+    pub given: Level,
 }
 
 /// Scores each part over all pairs of members, so that one member's values make up for another's gaps and slips.
@@ -83,6 +84,7 @@ pub fn judge(matcher: &Matcher, left: &[Record], right: &[Record]) -> Judgement 
     Judgement {
         verdict: matcher.verdict_at(weight, &prevailing),
         conflicts: prevailing.iter().any(|it| tells_apart(it.part) && differs(it.level)),
+        given: level_of(&prevailing, Part::Given),
     }
 }
 

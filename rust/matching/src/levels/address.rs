@@ -31,6 +31,10 @@ fn fit(a: Record, b: Record, form: Form, is_near: impl Fn(&[u8], &[u8]) -> bool)
     }
 }
 
+fn differ(a: Record, b: Record, form: Form) -> bool {
+    fit(a, b, form, |_, _| false) == Fit::Other
+}
+
 fn postal_code(record: Record<'_>) -> &[u8] {
     let code = record.get(Form::PostalCode);
     let is_zip_plus_4 = code.len() == 9 && code.iter().all(u8::is_ascii_digit);
@@ -43,6 +47,17 @@ fn streets_are_near(x: &[u8], y: &[u8]) -> bool {
         |x, y| words(x).any(|word| word.len() > 2) && words(x).all(|word| words(y).any(|it| equal_or_typo(word, it)));
     let has_other_number = digits(x).next().is_some() && digits(y).next().is_some() && !digits(x).eq(digits(y));
     !has_other_number && (characters_match(x, y, SIMILAR_PERCENT) || within(x, y) || within(y, x))
+}
+
+/// Of two near streets: N MAIN and S MAIN, HILL and MILL, or PARK and PARK HILL, as opposed to a slip of the pen.
+fn may_be_two_streets(x: &[u8], y: &[u8]) -> bool {
+    let is_direction = |word: &&[u8]| word.len() <= 2 && word.iter().all(|letter| b"NSEW".contains(letter));
+    let directions = |street| words(street).find(is_direction);
+    let name = |street| words(street).filter(|word| !is_direction(word));
+    let letters = |street| name(street).map(<[u8]>::len).sum::<usize>();
+    directions(x).zip(directions(y)).is_some_and(|(x, y)| x != y)
+        || (name(x).count() != name(y).count() && letters(x).abs_diff(letters(y)) > 2)
+        || (letters(x).max(letters(y)) <= 5 && name(x).next().map(|it| it[0]) != name(y).next().map(|it| it[0]))
 }
 
 /// Whether a building's name or a second street agrees, or the lines changed places.
@@ -110,21 +125,24 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         Fit::Other if share_a_line(a, b) => Fit::Near,
         street => street,
     };
-    let is_elsewhere = match (postal, city) {
-        (Fit::Same, _) | (_, Fit::Same | Fit::Near) => false,
-        (postal, city) => postal == Fit::Other || city == Fit::Other,
+    let in_one_district = || {
+        let district = |record| postal_code(record).first_chunk::<DISTRICT_LENGTH>();
+        postal == Fit::Other && district(a).is_some() && district(a) == district(b)
+    };
+    // Many towns have a High Street, and many states a Springfield.
+    let is_elsewhere = || match (postal, city) {
+        (Fit::Same, _) => false,
+        (_, Fit::Other) => true,
+        (Fit::Other, city) => city == Fit::Missing || !in_one_district(),
+        _ => differ(a, b, Form::AdminArea) && postal == Fit::Missing || differ(a, b, Form::Country),
     };
     if matches!(street, Fit::Same | Fit::Near) {
-        return on_one_street(a, b, street, premise, is_elsewhere);
+        return on_one_street(a, b, street, premise, is_elsewhere());
     }
     let part = match (street, postal, city) {
         (Fit::Other, ..) => Part::Address,
         (_, Fit::Same | Fit::Near | Fit::Other, _) => Part::Postal,
         _ => Part::City,
-    };
-    let in_one_district = || {
-        let district = |record| postal_code(record).first_chunk::<DISTRICT_LENGTH>();
-        postal == Fit::Other && district(a).is_some() && district(a) == district(b)
     };
     let level = match (postal, city) {
         (Fit::Same, _) | (_, Fit::Same) if premise == Fit::Same && postal != Fit::Other => Level::Number,
@@ -141,15 +159,18 @@ pub fn compare(a: Record, b: Record) -> Agreement {
 }
 
 fn on_one_street(a: Record, b: Record, street: Fit, premise: Fit, is_elsewhere: bool) -> Agreement {
-    let differ = |form| fit(a, b, form, |_, _| false) == Fit::Other;
     let level = match premise {
         Fit::Same if is_elsewhere => Level::Elsewhere,
         _ if is_elsewhere => Level::Slight,
         Fit::Missing => Level::Street,
         Fit::Near => Level::Partial,
         Fit::Other => Level::OtherNumber,
-        Fit::Same if differ(Form::Unit) => Level::OtherUnit,
-        Fit::Same if street == Fit::Near || differ(Form::StreetType) => Level::Similar,
+        Fit::Same if differ(a, b, Form::Unit) => Level::OtherUnit,
+        Fit::Same if differ(a, b, Form::StreetType) => Level::Lookalike,
+        Fit::Same if street == Fit::Near && may_be_two_streets(a.get(Form::Street), b.get(Form::Street)) => {
+            Level::Lookalike
+        }
+        Fit::Same if street == Fit::Near => Level::Similar,
         Fit::Same if a.has(Form::Unit) != b.has(Form::Unit) => Level::Building,
         Fit::Same => Level::Exact,
     };

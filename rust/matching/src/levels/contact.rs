@@ -1,6 +1,6 @@
 //! Phones, emails, websites and identifiers. A record may have several of each, and the best pair counts.
 
-use super::{Agreement, Level, Part};
+use super::{Agreement, Level, Part, Shares};
 use crate::record::{Form, Record};
 use crate::similarity::{alternatives, digits, edits, equal, equal_or_typo, within_one_edit, words};
 
@@ -22,7 +22,7 @@ pub fn values(part: Part, form: &[u8], emit: &mut impl FnMut(Agreement)) {
 }
 
 #[inline(always)]
-fn best(part: Part, x: &[u8], y: &[u8], level: impl Fn(&[u8], &[u8]) -> Level) -> Agreement {
+fn best(part: Part, x: &[u8], y: &[u8], shares: &Shares, level: impl Fn(&[u8], &[u8]) -> Level) -> Agreement {
     let agreement = |x, y| match level(x, y) {
         Level::Exact => exact(part, x),
         level => Agreement::plain(part, level),
@@ -31,11 +31,13 @@ fn best(part: Part, x: &[u8], y: &[u8], level: impl Fn(&[u8], &[u8]) -> Level) -
     if is_single(x) && is_single(y) {
         return agreement(x, y);
     }
+    // A mobile says more than the switchboard beside it.
+    let rank = |it: Agreement| (it.level, shares.get(&it.value).copied().unwrap_or(f32::MIN), it.value);
     let mut best = Agreement::plain(part, Level::Different);
     for x in alternatives(x).take(MOST_ALTERNATIVES) {
         for y in alternatives(y).take(MOST_ALTERNATIVES) {
             let found = agreement(x, y);
-            if (found.level, found.value) < (best.level, best.value) {
+            if rank(found) < rank(best) {
                 best = found;
             }
         }
@@ -44,8 +46,8 @@ fn best(part: Part, x: &[u8], y: &[u8], level: impl Fn(&[u8], &[u8]) -> Level) -
 }
 
 #[inline]
-pub fn phones(x: &[u8], y: &[u8]) -> Agreement {
-    best(Part::Phone, x, y, |x, y| {
+pub fn phones(x: &[u8], y: &[u8], shares: &Shares) -> Agreement {
+    best(Part::Phone, x, y, shares, |x, y| {
         let count = x.len().min(y.len()).clamp(LOCAL_DIGITS, NATIONAL_DIGITS);
         match (last(x, count), last(y, count)) {
             (x, y) if equal(x, y) => Level::Exact,
@@ -57,8 +59,8 @@ pub fn phones(x: &[u8], y: &[u8]) -> Agreement {
 }
 
 #[inline]
-pub fn identifiers(part: Part, x: &[u8], y: &[u8]) -> Agreement {
-    best(part, x, y, |x, y| match x.len().min(y.len()) {
+pub fn identifiers(part: Part, x: &[u8], y: &[u8], shares: &Shares) -> Agreement {
+    best(part, x, y, shares, |x, y| match x.len().min(y.len()) {
         _ if equal(x, y) => Level::Exact,
         5.. if within_one_edit(x, y) => Level::Typo,
         7.. if edits(x, y, 2).is_some() => Level::Similar,
@@ -71,7 +73,7 @@ fn user(email: &[u8]) -> &[u8] {
 }
 
 #[inline]
-pub fn emails(a: Record, b: Record) -> Agreement {
+pub fn emails(a: Record, b: Record, shares: &Shares) -> Agreement {
     // Namesakes pick like addresses, so likeness that the name explains is no further evidence.
     let spells_shared_name = |x: &[u8], y: &[u8]| {
         let holds = |email: &[u8], name: &[u8]| email.windows(name.len()).any(|it| it.eq_ignore_ascii_case(name));
@@ -80,7 +82,7 @@ pub fn emails(a: Record, b: Record) -> Agreement {
             equal_or_typo(one, other) && [one, other].iter().any(|name| holds(x, name) && holds(y, name))
         })
     };
-    best(Part::Email, a.get(Form::Emails), b.get(Form::Emails), |x, y| {
+    best(Part::Email, a.get(Form::Emails), b.get(Form::Emails), shares, |x, y| {
         if equal(x, y) {
             return Level::Exact;
         }
@@ -96,10 +98,10 @@ pub fn emails(a: Record, b: Record) -> Agreement {
     })
 }
 
-pub fn websites(a: Record, b: Record) -> Agreement {
+pub fn websites(a: Record, b: Record, shares: &Shares) -> Agreement {
     let equal = |x: &[u8], y: &[u8]| if x == y { Level::Exact } else { Level::Different };
-    let hosts = best(Part::Website, a.get(Form::Websites), b.get(Form::Websites), equal);
-    let stems = || best(Part::Website, a.get(Form::WebsiteStems), b.get(Form::WebsiteStems), equal);
+    let hosts = best(Part::Website, a.get(Form::Websites), b.get(Form::Websites), shares, equal);
+    let stems = || best(Part::Website, a.get(Form::WebsiteStems), b.get(Form::WebsiteStems), shares, equal);
     let share_a_stem = hosts.level != Level::Exact && stems().level == Level::Exact;
     if share_a_stem { Agreement::plain(Part::Website, Level::Variant) } else { hosts }
 }

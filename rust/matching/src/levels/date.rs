@@ -37,7 +37,9 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
             0 if same_day && &x[4..] == FIRST_JANUARY => return Agreement::on(part, Level::FirstJanuary, &[x]),
             0 => return Agreement::on(part, Level::Year, &[&x[..4]]),
             1 => Level::NearYear,
-            _ if same_day && &x[4..] == FIRST_JANUARY && within_one_edit(x, y) => Level::NearYear,
+            _ if far != Level::Generation && same_day && &x[4..] == FIRST_JANUARY && within_one_edit(x, y) => {
+                Level::NearYear
+            }
             _ => far,
         }
     } else if x == y {
@@ -46,7 +48,7 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
         Level::Swapped
     } else if within_one_edit(x, y) {
         Level::Typo
-    } else if same_day {
+    } else if same_day && far != Level::Generation {
         Level::DayAndMonth
     } else if x[..6] == y[..6] {
         Level::Similar

@@ -242,10 +242,10 @@ impl Leveller {
             let agreement = match part {
                 Part::Suffix | Part::Sibling | Part::LegalForm => name::marker(part, x, y),
                 Part::Company | Part::Account => words::company(part, a, b, shares),
-                Part::Website => contact::websites(a, b),
-                Part::Phone => contact::phones(x, y),
-                Part::Email => contact::emails(a, b),
-                Part::NationalId | Part::TaxNumber | Part::VatNumber => contact::identifiers(part, x, y),
+                Part::Website => contact::websites(a, b, shares),
+                Part::Phone => contact::phones(x, y, shares),
+                Part::Email => contact::emails(a, b, shares),
+                Part::NationalId | Part::TaxNumber | Part::VatNumber => contact::identifiers(part, x, y, shares),
                 _ if part == Part::Dob || part >= Part::CustomDate1 => date::compare(part, x, y),
                 _ => words::text(part, x, y, shares),
             };

@@ -12,6 +12,7 @@ use crate::whole_name;
 
 /// A first name that this share of people have is a name in its own right, and no slip for its neighbour.
 const ESTABLISHED_SHARE: f32 = 5e-5;
+const LIKE_SHARES: f32 = 8.0;
 
 #[inline]
 pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) {
@@ -29,8 +30,16 @@ pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) 
     if has_middle {
         found.push(Agreement::plain(Part::Middle, middle(a, b, lexicon)));
     }
-    if let ([x @ (b'M' | b'F')], [y @ (b'M' | b'F')]) = (a.get(Form::Gender), b.get(Form::Gender)) {
-        found.push(Agreement::plain(Part::Gender, if x == y { Level::Exact } else { Level::Different }));
+    // A gender that a title or name implies counts only against a pair whose given names leave the question open.
+    let is_open = matches!(given.level, Level::Missing | Level::Initial | Level::Slight | Level::Different);
+    match (a.get(Form::Gender), b.get(Form::Gender)) {
+        ([x @ (b'M' | b'F')], [y @ (b'M' | b'F')]) => {
+            found.push(Agreement::plain(Part::Gender, if x == y { Level::Exact } else { Level::Different }));
+        }
+        ([x], [y]) if is_open && order.is_none() && !x.eq_ignore_ascii_case(y) => {
+            found.push(Agreement::plain(Part::Gender, Level::Different));
+        }
+        _ => {}
     }
 }
 
@@ -75,6 +84,9 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
         Level::Variant
     } else if let Some(level) = Sketched::FirstName.are_alike(a, b).then(|| spelling(x, y)).flatten() {
         if are_two_names(a, b, x, y, level, lexicon) { Level::Lookalike } else { level }
+    } else if all_x.len().min(all_y.len()) > 4 && within_one_edit(all_x, all_y) {
+        // A stray space or mark has cut the name in two.
+        return (Agreement::plain(Part::Given, Level::Typo), false);
     } else if has_word(more_x, y) || has_word(more_y, x) {
         return (Agreement::plain(Part::Given, Level::Partial), false);
     } else if (a.has(Form::GivenStandard) || b.has(Form::GivenStandard)) && equal_or_typo(standard_x, standard_y) {
@@ -83,6 +95,8 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
         } else {
             Level::Similar
         }
+    } else if x[0] == y[0] && is_garbled(x, y, lexicon) {
+        Level::Similar
     } else {
         Level::Different
     };
@@ -102,13 +116,21 @@ fn spelling(x: &[u8], y: &[u8]) -> Option<Level> {
     }
 }
 
+/// Whether one is a name, and the other is half like it and no name at all.
+fn is_garbled(x: &[u8], y: &[u8], lexicon: &Lexicon) -> bool {
+    edits(x, y, x.len().min(y.len()) / 2).is_some()
+        && matches!([x, y].map(|it| lexicon.given_share(it)), [Some(share), None] | [None, Some(share)] if share >= ESTABLISHED_SHARE)
+}
+
 /// Daniel and Daniela, or Jason and Mason, are near in spelling and are more often two people than one.
 fn are_two_names(a: Record, b: Record, x: &[u8], y: &[u8], level: Level, lexicon: &Lexicon) -> bool {
-    let is_established = |name| lexicon.given_share(name).is_some_and(|share| share >= ESTABLISHED_SHARE);
     let genders_differ =
         a.has(Form::Gender) && b.has(Form::Gender) && !a.get(Form::Gender).eq_ignore_ascii_case(b.get(Form::Gender));
     let sound_alike = x[0] == y[0] && a.get(Form::GivenSound) == b.get(Form::GivenSound);
-    (genders_differ || (level != Level::Abbreviated && !sound_alike)) && is_established(x) && is_established(y)
+    // A slip of a common name can happen to spell a rare one. Ramesh and Rajesh are about as common as each other.
+    let are_names = |x: f32, y: f32| x.min(y) >= ESTABLISHED_SHARE || x.max(y) <= LIKE_SHARES * x.min(y);
+    (genders_differ || (level != Level::Abbreviated && !sound_alike))
+        && lexicon.given_share(x).zip(lexicon.given_share(y)).is_some_and(|(x, y)| are_names(x, y))
 }
 
 #[inline]
@@ -189,7 +211,7 @@ fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
             if x[0] == y[0] {
                 Level::Initial
             } else {
-                Level::Different
+                Level::Slight
             }
         }
         _ if x == y => Level::Exact,

@@ -46,9 +46,19 @@ pub fn company(part: Part, a: Record, b: Record, shares: &Shares) -> Agreement {
     let level = match overlap(part, distilled(a), distilled(b), shares) {
         _ if in_one_script => Level::Typo,
         Level::Slight | Level::Different if is_acronym(a, b) || is_acronym(b, a) => Level::Initial,
+        level if level < Level::Slight && have_other_numerals(x, y) => Level::Lookalike,
         level => level,
     };
     Agreement::plain(part, level)
+}
+
+/// Fund I is not Fund II.
+fn have_other_numerals(x: &[u8], y: &[u8]) -> bool {
+    let is_roman = |word: &[u8]| word.len() <= 4 && word.iter().all(|letter| b"IVX".contains(letter));
+    let numerals = |name| words(name).skip(1).filter(move |word| word.iter().all(u8::is_ascii_digit) || is_roman(word));
+    numerals(x).next().is_some()
+        && numerals(y).next().is_some()
+        && !numerals(x).any(|it| numerals(y).any(|other| it == other))
 }
 
 /// Whether the whole of one name is the initials of the other, with or without its legal form.
