@@ -34,6 +34,15 @@ def early_days(date):
         ("mixed_date_layouts", "DOB", "March 7, 1984", 7),
         ("mixed_date_layouts", "DOB", "03/07/1984 10:15", 7),
         ("two_digit_years", "DOB", "03/27/58", 7),
+        ("two_digit_years", "DOB", "27MAR58", 7),
+        ("scientific_notation", "Phone", "4.135550113E9", 7),
+        ("scientific_notation", "Client ID", "2.04817E16", 7),
+        ("decimal_numbers", "ZIP", "2057,0", 7),
+        ("decimal_numbers", "ZIP", "2,057.00", 7),
+        ("short_zip_plus_4", "ZIP", "2057 1234", 7),
+        ("double_encoding", "Last Name", "Mu√±iz", 7),
+        ("double_encoding", "Last Name", "muã±iz", 7),
+        ("double_encoding", "Last Name", "Mu?iz", 7),
         ("day_numbers", "DOB", "30748", 7),
         ("many_lines", "Last Name", "Quill,1\nK-9,Ann,Vex\nK-10,Bo,Yul", 1),
         ("scientific_notation", "Client ID", "2.04817E+16", 7),
@@ -64,6 +73,11 @@ def test_a_fault_is_found_and_counted(kind, column, value, count):
     [
         ("DOB", "02/30/1984", 7),
         ("DOB", "unknown", 7),
+        ("DOB", "0000-00-00", 7),
+        ("DOB", "00/00/00", 7),
+        ("DOB", "99999999", 7),
+        ("ZIP", "60,000", 7),
+        ("Last Name", "Conceição?", 7),
         ("DOB", "01/01/1970", 80),
         ("Last Name", "Mary\r\nJane", 7),
         ("Last Name", "SÃO ÅSE Ñuñez", 7),
@@ -91,6 +105,28 @@ def test_an_unsettled_order_is_reported_until_it_is_given_even_through_a_saved_p
     assert sw.plan(rows).unsettled_dates == {"DOB"}
     assert findings(rows, date_format="DD/MM/YYYY") == {}
     assert findings(rows, sw.plan(rows, date_format="MM/DD/YYYY").to_yaml()) == {}
+
+
+def test_dates_in_other_layouts_are_counted_exactly():
+    strays = ["27/03/1984"] * 3 + ["03-07-1984"] * 2 + ["00/00/0000"] * 4 + ["0000-00-00"] * 5 + ["02/30/1984"]
+    found = findings({"DOB": ["03/27/1984"] * 20 + strays})["mixed_date_layouts", "DOB"]
+    assert found.count == 5
+    assert "some that were kept may have day and month the wrong way round" in found.message
+    assert findings({"DOB": ["19840327"] * 20 + ["03271984", "19840230"]})["mixed_date_layouts", "DOB"].count == 1
+
+
+def test_a_year_that_could_stand_at_either_end_is_unsettled():
+    children = {"DOB": ["09-03-17", "14-11-02", "21-06-25"]}
+    assert list(findings(children, latest_birth_year=2026)) == [("ambiguous_dates", "DOB")]
+    assert sw.plan(children).fingerprint().code is None
+    assert sw.standardize(children, date_format="YY-MM-DD")["DOB"][0].as_py() == "20090317"
+    assert not sw.plan({"DOB": [*children["DOB"], "27-03-58"]}).unsettled_dates
+
+
+def test_a_header_like_a_value_does_not_hide_an_untyped_column():
+    assert list(findings({"First Name": ["Ann"], "Surname": ["Lee"], "2024-01": ["413-555-0112"]})) == [
+        ("untyped_column", "Surname")
+    ]
 
 
 def test_a_guessed_century_is_reported_until_it_is_given():

@@ -1,6 +1,7 @@
 """The same people, however a program saved them, give the same output and the same fingerprint."""
 
 import csv
+import datetime as dt
 import gzip
 import io
 import json
@@ -23,6 +24,11 @@ DATES = {
     "timestamp with an offset": lambda d: f"{d} 23:30:00-05:00",
     "twelve-hour clock": lambda d: f"{d.month}/{d.day}/{d.year} 12:00:00 AM",
     "day-first timestamp": lambda d: f"{d:%d/%m/%Y} 00:00",
+    "timestamp with a named zone": lambda d: f"{d} 00:00:00 EST",
+    "milliseconds after a colon": lambda d: f"{d:%b %d %Y} 12:00:00:000AM",
+    "dotted time": lambda d: f"{d:%d-%b-%Y} 12.00.00.000000 AM",
+    "narrow space before the half of the day": lambda d: f"{d:%m/%d/%Y}, 12:00\u202fa.m.",
+    "dots and spaces": lambda d: f"{d.day}. {d.month}. {d.year}",
     "dots": lambda d: f"{d.day}.{d.month}.{d.year}",
     "dots, month first": lambda d: f"{d:%m.%d.%Y}",
     "dots, year first": lambda d: f"{d:%Y.%m.%d}",
@@ -40,6 +46,7 @@ DATES = {
 SPELLINGS = {
     **{name: {"DOB": spell} for name, spell in DATES.items()},
     "floats": dict.fromkeys(["SSN", "ZIP", "Phone"], lambda digits: f"{int(digits)}.0"),
+    "decimal commas": dict.fromkeys(["SSN", "ZIP", "Phone"], lambda digits: f"{int(digits)},00"),
 }
 
 
@@ -127,6 +134,29 @@ def test_spec_only_adds_nothing():
 def test_a_stray_cell_is_left_to_the_specification():
     assert dates(["03/27/1958", "04/28/1970", "March 7, 1984"]) == ["19580327", "19700428", None]
     assert sw.standardize({"zip": ["02057", "20057", "2057.0"]})["zip"].to_pylist() == ["02057", "20057", "20570"]
+
+
+def test_missing_values_do_not_outvote_a_repair():
+    assert sw.standardize({"zip": ["2057.0", "nan", "nan"]})["zip"].to_pylist() == ["02057", None, None]
+
+
+def test_digits_among_month_names_are_not_taken_to_be_month_first():
+    values = ["27-Mar-1958", "28-Apr-1970", "07/03/1984"]
+    assert dates(values) == dates(values, date_format="DD/MM/YYYY") == ["19580327", "19700428", None]
+    assert dates(values, date_format="MM/DD/YYYY") == ["19580327", "19700428", "19840703"]
+    assert sw.plan({"dob": values}).run({"dob": values}).findings[0].kind == "mixed_date_layouts"
+
+
+def test_no_zero_is_restored_where_days_are_not_padded():
+    assert "19840112" not in dates(["1121984", "371984", "3271958", "12251970"])
+
+
+def test_a_workbook_in_which_some_dates_have_a_time(tmp_path):
+    workbook = openpyxl.Workbook()
+    for cell in ["DOB", dt.date(1984, 3, 7), dt.datetime(1958, 3, 27), dt.datetime(1970, 4, 28, 10, 15)]:
+        workbook.active.append([cell])
+    workbook.save(tmp_path / "times.xlsx")
+    assert sw.standardize(tmp_path / "times.xlsx")["DOB"].to_pylist() == ["19840307", "19580327", "19700428"]
 
 
 def test_a_given_format_settles_the_order_of_a_repaired_column():

@@ -8,11 +8,10 @@ import pyarrow as pa
 
 from samewise.standardization import watches
 from samewise.standardization.cleaning import Cleaned
-from samewise.standardization.defaults import DEFAULT_DATE_FORMAT, step
-from samewise.standardization.fields import Field
+from samewise.standardization.defaults import step
 from samewise.standardization.findings import Finding
 from samewise.standardization.pipeline import Pipeline
-from samewise.standardization.repairs import is_century_step
+from samewise.standardization.repairs import ONLY_MONTH_NAMES, is_century_step
 from samewise.standardization.summary import FieldSummary
 from samewise.wording import counted
 
@@ -31,7 +30,7 @@ _SAMPLE_RUNS, _RUN_ROWS = 64, 32
 # These match shapes, in which 9 is a digit and A a word.
 _DAY_NUMBER = re.compile(r"9{5}(\.9+)?")
 _DATE = re.compile(r"(A,? )?(9{1,4}[-/. ]9{1,2}[-/. ]9{1,4}|9{8}|9{1,4}A?[-/. ]*A[-/., ]*9{2}|A[-/. ]+99?A?[-/., ]+99)")
-_ALLOW_REPAIRS = "Run without a config or --spec-only, which adds the steps that read them"
+_READ_THEM = "Give their layout with --date-format. Times and month names are read only with no config or --spec-only"
 
 
 def field_findings(cleaned: Cleaned, *, is_unsettled: bool, century_is_given: bool) -> Iterator[Finding]:
@@ -51,51 +50,45 @@ def _watched(cleaned: Cleaned) -> Iterator[Finding]:
             yield Finding(watch.kind, cleaned.field.column, count, message, watch.remedy)
 
 
-def _parse_step(field: Field) -> tuple[int | None, str]:
-    """Return the place of the step that parses dates, and the layout that it reads."""
-    for at, each in enumerate(field.steps):
-        if each["function"] == "parse_date":
-            return at, each.get("params", {}).get("input_format", DEFAULT_DATE_FORMAT)
-    return None, DEFAULT_DATE_FORMAT
-
-
 def _unread_dates(cleaned: Cleaned) -> Iterator[Finding]:
     field = cleaned.field
-    at, layout = _parse_step(field)
+    at, layout = watches.parse_step(field.steps)
     if at is None:
         return
     shapes = Counter(cleaned.tally.dropped[at])
     if count := sum(count for shape, count in shapes.items() if _DAY_NUMBER.fullmatch(shape)):
-        message = f"{counted(count, 'value')} dropped that look like a spreadsheet's day numbers"
+        message = f"{counted(count, 'value')} dropped for looking like a spreadsheet's day numbers"
         yield Finding("day_numbers", field.column, count, message, "Format the cells as dates, and export again")
 
-    # A value in the column's own layout that the calendar lacks is a typing error, unless the other order reads it.
+    # A value in the column's own layout that the calendar lacks is a typing error, unless another order reads it.
     own = re.compile(re.sub("MM|DD", "99?", re.escape(layout)).replace("Y", "9"))
+    reordered, own_no_dates = (cleaned.watched[it].dropped for it in watches.layout_watches(layout))
+    if ONLY_MONTH_NAMES in field.steps:
+        own, layout, reordered, own_no_dates = re.compile(".*A.*"), "written with the month's name", 0, 0
     others = Counter({it: n for it, n in shapes.items() if _DATE.match(it) and not own.fullmatch(it)})
-    exchanged = watches.DAY_FIRST if layout.startswith("MM") else watches.MONTH_FIRST
-    count = others.total() + _in_own_layout(cleaned, exchanged, others) * (not layout.startswith("YY"))
+    no_dates = max(cleaned.watched[watches.NO_DATE].dropped - own_no_dates, 0)
+    count = max(others.total() - no_dates, 0) + reordered
     if not count:
         return
-    examples = ", ".join(shape for shape, _ in others.most_common(3)) or "day and month the other way round"
-    message = f"{counted(count, 'date')} dropped for not being {layout} ({examples})"
+    examples = [shape for shape, _ in others.most_common(3)] * (count > reordered)
+    examples += ["the same shape in another order"] * bool(reordered)
+    message = f"{counted(count, 'date')} dropped for not being {layout} ({', '.join(examples)})"
+    if reordered and not layout.startswith("YY"):
+        message += ", so some that were kept may have day and month the wrong way round"
     if count > cleaned.tally.rows - cleaned.values.null_count:
-        yield Finding("unread_dates", field.column, count, message, f"{_ALLOW_REPAIRS}, or give --date-format")
+        yield Finding("unread_dates", field.column, count, message, _READ_THEM)
     else:
         yield Finding("mixed_date_layouts", field.column, count, message, "Bring the column to one layout")
 
 
-def _in_own_layout(cleaned: Cleaned, watch: watches.Watch, others: Counter[str]) -> int:
-    """Count the dropped cells that `watch` matched, less those that may be among `others` already."""
-    numeric = sum(count for shape, count in others.items() if re.match("99?[-/. ]9", shape))
-    return max(cleaned.watched[watch].dropped - numeric, 0)
-
-
 def _guessed_dates(cleaned: Cleaned, is_unsettled: bool, century_is_given: bool) -> Iterator[Finding]:
     field, seen = cleaned.field, cleaned.watched
-    if is_unsettled and not seen[watches.DAY_FIRST].kept and not seen[watches.MONTH_FIRST].kept:
-        count = cleaned.tally.rows - cleaned.values.null_count
-        message = f"{counted(count, 'date')} read as {_parse_step(field)[1]}, with none to show which is the day"
-        remedy = "Say which with --date-format, as in DD/MM/YYYY or MM/DD/YYYY"
+    # A number over 12 in front may be a year, if years have two digits.
+    shows_order = seen[watches.MONTH_FIRST].kept or seen[watches.DAY_FIRST].kept > seen[watches.TWO_DIGIT_YEAR].kept
+    if is_unsettled and not shows_order and (count := cleaned.tally.rows - cleaned.values.null_count):
+        layout = watches.parse_step(field.steps)[1]
+        message = f"{counted(count, 'date')} read as {layout}, with none to show which is the day"
+        remedy = "Say which with --date-format, as in DD/MM/YYYY, MM/DD/YYYY or YY/MM/DD"
         yield Finding("ambiguous_dates", field.column, count, message, remedy)
     is_repaired = any(map(is_century_step, field.steps))
     count = seen[watches.TWO_DIGIT_YEAR].kept + seen[watches.TWO_DIGIT_YEAR].dropped * (not is_repaired)
@@ -104,7 +97,8 @@ def _guessed_dates(cleaned: Cleaned, is_unsettled: bool, century_is_given: bool)
         if is_repaired:
             message, remedy = f"{message}may be a century out", "Export four digits, or give --latest-birth-year"
         else:
-            message, remedy = f"{message}these steps drop or read as 1969 to 2068", "Export four digits"
+            message += "these steps drop or may misread"
+            remedy = "Export four digits. If the whole column is so, give a --date-format such as DDMMYY and no config"
         yield Finding("two_digit_years", field.column, count, message, remedy)
 
 

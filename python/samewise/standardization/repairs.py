@@ -11,13 +11,15 @@ from samewise.standardization.defaults import Step, replace
 LATEST_BIRTH_YEAR = 2030
 """A two-digit birth year is read as the latest year up to this one. A constant, since cleaning reads no clock."""
 
-DECIMAL_NUMBER = r"^\s*(\d+)\.0+\s*$"
+# Three zeros after a comma are thousands.
+ZERO_DECIMALS = r"(?:\.0+|,00?)"
 NUMERIC_TYPES = ("ssn", "ssn4", "phone_number", "zip_code", "unit", "date_of_birth")
-WHOLE_NUMBER = replace(DECIMAL_NUMBER, "$1")
+WHOLE_NUMBER = replace(rf"^\s*(\d+){ZERO_DECIMALS}\s*$", "$1")
 
-WITHOUT_TIME = replace(
-    r"(?i)(\d)(?:T|:|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|[+-][\d:]+)?\s*$", "$1"
-)
+_CLOCK = r"\d\d?(?::\d\d(?::\d\d(?:[.,:]\d+)?)?|\.\d\d\.\d\d(?:\.\d+)?)"
+_HALF_OF_DAY = "[ \u00a0\u202f]?(?:[AP]\\.?M\\.?)?"
+_ZONE = r" ?(?:Z|[+-][\d:]+)? ?(?:UTC|GMT|[A-Z]{1,2}[SD]T)?"
+WITHOUT_TIME = replace(rf"(?i)(\d)(?:T|:|,? +){_CLOCK}{_HALF_OF_DAY}{_ZONE}\s*$", "$1")
 LOST_ZERO = replace(r"^\s*(\d{7})\s*$", "0$1")
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -33,6 +35,8 @@ MONTH_NAMES = [
     ),
 ]
 """These leave a date as `MM/DD/YYYY` or `MM/DD/YY`."""
+ONLY_MONTH_NAMES = replace(r"^\s*\d+/\d+/\d+\s*$")
+"""Before those, this empties a date in digits, which would be read month-first whatever its order."""
 
 _AROUND_YEAR = r"\((?:\\d\\d\??|\\?[-/. ])*\)"
 _CENTURY_PATTERN = re.compile(rf"\^\\s\*{_AROUND_YEAR}\((?:\d\[\d-\d\]\|?)+\){_AROUND_YEAR}\\s\*\$")
@@ -70,7 +74,8 @@ def is_century_step(step: Step) -> bool:
 def without_repairs(field_type: str, steps: Sequence[Step]) -> list[Step]:
     """Return `steps` from the first one that is not exactly a repair for this type."""
     is_date = field_type == "date_of_birth"
-    known = [WHOLE_NUMBER] * (field_type in NUMERIC_TYPES) + [WITHOUT_TIME, LOST_ZERO, *MONTH_NAMES] * is_date
+    for_dates = [WITHOUT_TIME, LOST_ZERO, ONLY_MONTH_NAMES, *MONTH_NAMES]
+    known = [WHOLE_NUMBER] * (field_type in NUMERIC_TYPES) + for_dates * is_date
     for at, step in enumerate(steps):
         if step not in known and not (is_date and is_century_step(step)):
             return list(steps[at:])
@@ -88,4 +93,10 @@ def describe_repairs(field_type: str, steps: Sequence[Step]) -> list[str]:
 def changes_most(step: Step, values: Sequence[str]) -> bool:
     """Tell whether a repair is for this column as a whole. A stray cell is left to the specification, and reported."""
     matches = re.compile(step["params"]["pattern"], re.ASCII).search
-    return 2 * sum(len(value) < 100 and matches(value) is not None for value in values) > len(values)
+    numbers = with_numbers(values)
+    return 2 * sum(len(value) < 100 and matches(value) is not None for value in numbers) > len(numbers)
+
+
+def with_numbers(values: Sequence[str]) -> list[str]:
+    """Leave out what stands for no value, such as `nan`, `NULL` or `0`, and so says nothing of a column's spelling."""
+    return list(filter(re.compile("[1-9]").search, values))

@@ -29,15 +29,17 @@ def untyped_findings(
     frame: Frame, columns: list[str], rows: int, *, declared: Collection[str], typed: Collection[str]
 ) -> Iterator[Finding]:
     """Check `columns`. Those that are `declared` were left out on purpose; `typed` are the types already read."""
-    if look_like_data(frame.names):
-        return
+    may_be_data = look_like_data(frame.names)
     for name in columns:
+        by_header = _TYPE_OF_ATTRIBUTE.get(attribute_of_header(name) or "")
+        # A finding names its column, and only a known header is surely nobody's value.
+        if may_be_data and not by_header:
+            continue
         top = frame.top(name, _ROWS)
         values = _core.first_values(top, _ROWS) if is_text(top.type) else []
         yield from _damage(name, values, len(frame.names))
         if name in declared:
             continue
-        by_header = _TYPE_OF_ATTRIBUTE.get(attribute_of_header(name) or "")
         if kind := by_header or _type_of_content(values[:_CONTENT_VALUES], typed):
             message = f"left as it was, though by its {'header' if by_header else 'content'} it looks like {kind}"
             remedy = f'Type it with --type "{name}={kind}", or as other if it is not for matching'
@@ -48,13 +50,9 @@ def _damage(name: str, values: list[str], columns: int) -> Iterator[Finding]:
     def holds_rows(value: str) -> bool:
         return "\n" in value and any(value.count(mark) >= max(columns, 3) * value.count("\n") - 1 for mark in ",;\t|")
 
-    def is_scientific(value: str) -> bool:
-        return "+" in value and re.match(SCIENTIFIC.pattern, value) is not None
-
-    joined = "".join(values)
-    tests: list[tuple[str, Callable[[str], bool]]] = [("\n", holds_rows), ("+", is_scientific)]
-    for watch, (sign, test) in zip((MANY_LINES, SCIENTIFIC), tests, strict=True):
-        if sign in joined and (count := sum(map(test, values))):
+    tests: list[Callable[[str], object]] = [holds_rows, re.compile(SCIENTIFIC.pattern).match]
+    for watch, test in zip((MANY_LINES, SCIENTIFIC), tests, strict=True):
+        if count := len(list(filter(test, values))):
             description = "that may hold other rows" if watch is MANY_LINES else watch.description
             message = f"{counted(count, 'value')} {description}, in the first {_ROWS:,} records"
             yield Finding(watch.kind, name, count, message, watch.remedy)
