@@ -76,7 +76,7 @@ def test_typed_cells_read_as_they_are_shown(workbook):
     table = open_source(workbook(Cells=[["cell"], *([cell] for cell in cells)])).read()
     assert table["cell"].to_pylist() == [
         *["2025550123", "0.3", "0.0000001", "1" + "0" * 21, "0", "TRUE"],
-        *["1958-01-02 03:04:00", "1958-01-02", " x "],
+        *["1958-01-02 03:04:00", "1958-01-02 00:00:00", " x "],
     ]
 
 

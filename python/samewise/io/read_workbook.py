@@ -23,7 +23,8 @@ def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
         try:
             with CalamineWorkbook.from_filelike(stream) as book:
                 sheet, note = _choose_sheet(book, wanted, origin)
-                rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+                cells = sheet.to_python(skip_empty_area=False)
+                rows = [list(row) for row in zip(*map(_column_text, zip(*cells, strict=True)), strict=True)]
         except CalamineError:
             raise origin.error("this is not a workbook, or it is damaged or protected by a password") from None
     if not any(map(any, rows)):
@@ -79,6 +80,14 @@ def _sheet_name(names: list[str], wanted: str, origin: Origin) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names))
+
+
+def _column_text(cells: Sequence[object]) -> list[str]:
+    """If any date has a time of day, all are given one, so that the column has one layout."""
+    if any(it.time() != dt.time.min for it in cells if isinstance(it, dt.datetime)):
+        days = (dt.datetime.combine(it, dt.time.min) if type(it) is dt.date else it for it in cells)
+        return [str(it) if isinstance(it, dt.datetime) else _cell_text(it) for it in days]
+    return list(map(_cell_text, cells))
 
 
 def _cell_text(cell: object) -> str:
