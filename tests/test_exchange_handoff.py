@@ -1,5 +1,7 @@
 """The cleaned file and config that the reference takes as they are."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -74,15 +76,29 @@ def test_counting_allows_no_payload():
 def test_two_parties_get_identical_terms_from_each_others_types():
     ours = {"SSN": ["583-62-9047"], "fname": ["Ann"], "dob": ["03/27/1958"], "Cell": ["413 555 0147"]}
     theirs = {"phone": ["413 555 0147"], "First Name": ["Ann"], "ssn4": ["9047"], "email": ["a@x.org"]}
-    our_types, their_types = ({field.type for field in sw.plan(data).fields} for data in (ours, theirs))
-    mine, other = handed(ours, partner_types=their_types), handed(theirs, partner_types=our_types)
+    our_codes, their_codes = (sw.plan(data).fingerprint() for data in (ours, theirs))
+    mine, other = handed(ours, partner=their_codes), handed(theirs, partner=our_codes)
+    assert mine.summary.findings == other.summary.findings == []
     assert mine.config["linkage_terms"] == other.config["linkage_terms"]
     assert [it["name"] for it in mine.config["linkage_terms"]["linkage_keys"]] == ["FN + PHONE"]
     # The date stays, though no key reads it: the key's condition does.
     assert mine.table.column_names == ["first_name", "date_of_birth", "phone_number"]
     assert other.table.column_names == ["first_name", "phone_number"]
     with pytest.raises(sw.DataError, match="no linkage key in common"):
-        handed(ours, partner_types={"city"})
+        handed(ours, partner=sw.plan({"city": ["Ely"]}).fingerprint())
+
+
+def test_a_field_that_the_partner_cleans_differently_is_a_finding():
+    data = {"fname": ["Ann"], "phone": ["413 555 0147"]}
+    partner = sw.plan(data, sw.plan(data).to_yaml().replace("to_upper_case", "to_lower_case")).fingerprint()
+    with pytest.warns(sw.FindingWarning, match="partner cleans by other steps"):
+        (finding,) = handed(data, partner=partner).summary.findings
+    assert (finding.kind, finding.column, finding.count) == ("partner_differs", "fname", 1)
+
+
+def test_the_command_starts_without_the_fingerprint_module():
+    code = "import sys, samewise.cli; sys.exit('samewise.exchange.fingerprint' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_sets_and_empty_values_survive_their_cells():

@@ -9,7 +9,6 @@ from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
 from samewise.cli.progress import progress_bar
 from samewise.exchange.api import KeyRun
-from samewise.exchange.fingerprint import read_partner
 from samewise.exchange.handoff import config_path, handoff
 from samewise.io import check_output, write_parts
 from samewise.io.frames import to_frame
@@ -30,12 +29,14 @@ handoff_options = options.together(
 
 
 def write_handoff(job: CleaningJob, output: str, payload: Sequence[str], partner: str | None) -> None:
+    from samewise.exchange.fingerprint import read_partner
+
     inputs = [*job.inputs, *filter(None, [partner])]
     config_path(output, inputs)
-    partner_types = None if partner is None else read_partner(partner).types
+    theirs = None if partner is None else read_partner(partner)
     with progress_bar("reading", "cleaning", "writing") as start:
         table = job.source.read(start("reading"))
-        handed = handoff(job.plan(table), table, payload, partner_types, progress=start("cleaning"))
+        handed = handoff(job.plan(table), table, payload, theirs, progress=start("cleaning"))
         beside = handed.write(output, inputs=inputs, progress=start("writing"))
     next_step = f"Give Alcove {output} with the config {beside}, once you have filled in its connection."
     job.report(replace(handed.summary, notes=[*handed.summary.notes, next_step]))

@@ -4,14 +4,13 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from samewise.errors import ConfigError, DataError
-from samewise.exchange.fingerprint import with_source_codes
 from samewise.exchange.terms import Terms, check_satisfiable, field_types, keys_of, restricted, terms_of
-from samewise.io import ReadOptions, check_destination, check_output, write_table
+from samewise.io import check_destination, check_output, write_table
 from samewise.io.destination import is_stream, open_destination
 from samewise.io.formats import Format, StrPath, format_of, is_gzip
 from samewise.io.frames import Frame, to_frame
@@ -21,11 +20,15 @@ from samewise.standardization import document
 from samewise.standardization.column_names import ColumnMetadata, typed_metadata
 from samewise.standardization.config import Config
 from samewise.standardization.fields import Field
+from samewise.standardization.findings import Finding
 from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import unused_name
 from samewise.standardization.summary import FieldSummary, Summary
 from samewise.wording import counted, quoted
+
+if TYPE_CHECKING:
+    from samewise.exchange.fingerprint import Fingerprint
 
 _HEADING = (
     "# For a file that samewise has already cleaned. Fill in the connection, and keep the standardization block:\n"
@@ -87,7 +90,7 @@ def handoff(
     plan: Plan,
     data: Any,
     payload: Collection[str] = (),
-    partner_types: Collection[str] | None = None,
+    partner: "Fingerprint | None" = None,
     *,
     progress: Progress | None = None,
 ) -> Handoff:
@@ -99,28 +102,35 @@ def handoff(
         plan: How to clean it, and under which terms it is exchanged.
         data: As for `standardize`.
         payload: The columns that the partner is to be sent, as they are in `data`. By default there are none.
-        partner_types: The types that the partner has. Only the keys that both can build are kept.
+        partner: The partner's fingerprint. Only the keys that both can build are kept, and a field that the partner
+            cleans differently is a finding.
         progress: Called with the fraction done.
 
     Raises:
         ConfigError: A payload column is not in `data`, or the terms allow none.
         DataError: The reference would refuse the terms for this file, or could not read a value back.
     """
-    frame = to_frame(data, ReadOptions(delimiter=plan._config.csv_delimiter)).loaded()
-    terms, bound = _agreed_terms(plan, partner_types)
+    # Deferred, because every run of standardize imports this module.
+    from samewise.exchange.fingerprint import with_source_codes
+
+    frame = plan._load(data)
+    terms, bound = _agreed_terms(plan, None if partner is None else partner.types)
     kept = _kept_columns(plan, frame, payload)
     _check_algorithm(terms, bound, has_payload=bool(payload))
     cleaned, findings = plan._clean(frame, progress)
+    by_name = {each.field.name: each for each in cleaned}
+    fields = [replace(FieldSummary.of(by_name[field.name]), name=name) for name, field in bound.items()]
+    if partner is not None:
+        findings += _disagreements(plan, partner, fields)
     plan._report(findings)
 
-    by_name = {each.field.name: each for each in cleaned}
     rows = len(cleaned[0].values)
     values = {name: by_name[field.name].values for name, field in bound.items()}
     layout, config = _lay_out(terms, values, kept, rows)
     read = {*kept, *(frame.name_for(field.column) for field in bound.values())}
     summary = Summary(
         rows=rows,
-        fields=[replace(FieldSummary.of(by_name[field.name]), name=name) for name, field in bound.items()],
+        fields=fields,
         untouched=[],
         notes=_notes(config, [name for name in frame.names if name not in read], frame.names),
         findings=findings,
@@ -144,6 +154,18 @@ def _agreed_terms(plan: Plan, partner_types: Collection[str] | None) -> tuple[Te
         bound = {name: bound[name] for name in field_types(terms) if name in bound}
     check_satisfiable(terms, bound)
     return terms, bound
+
+
+def _disagreements(plan: Plan, partner: "Fingerprint", fields: list[FieldSummary]) -> list[Finding]:
+    """An unsettled date has no code to compare, and a finding of its own."""
+    ours = plan.fingerprint()
+    differing = {kind for kind in ours.compare(partner).differences if ours.codes[kind] and partner.codes[kind]}
+    message, remedy = "that the partner cleans by other steps", "samewise fingerprint --partner shows how they differ"
+    return [
+        Finding("partner_differs", it.column, it.kept, f"{counted(it.kept, 'value')} of a type {message}", remedy)
+        for it in fields
+        if it.type in differing
+    ]
 
 
 def _kept_columns(plan: Plan, frame: Frame, payload: Collection[str]) -> dict[str, ColumnMetadata]:

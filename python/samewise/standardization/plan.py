@@ -59,7 +59,7 @@ class Plan:
 
     @property
     def unsettled_dates(self) -> set[str]:
-        """The date fields whose values fit day-first as well as month-first, with nothing given to say which."""
+        """The date fields whose values fit more than one order of day and month, with nothing given to say which."""
         return {it.name for it in self.fields if it.type == "date_of_birth" and self._has_note(it, UNSETTLED_ORDER)}
 
     def apply(self, data: Any) -> Any:
@@ -68,7 +68,7 @@ class Plan:
 
     def run(self, data: Any, *, progress: Progress | None = None) -> Result:
         """As `apply`, with a summary. `progress` is called with the fraction done."""
-        frame = to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded()
+        frame = self._load(data)
         cleaned, findings = self._clean(frame, progress)
         self._report(findings)
         layout = _layout(frame, cleaned)
@@ -94,7 +94,7 @@ class Plan:
         """Report what cleaning drops from `data`, and how many of its records can build each linkage key."""
         from samewise.exchange.audit import audit_of
 
-        report = audit_of(self, to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded())
+        report = audit_of(self, self._load(data))
         self._report(report.findings)
         return report
 
@@ -112,6 +112,9 @@ class Plan:
                 "declare an ssn field too, or keep the screens on"
             )
         return PLAN_HEADING + document.dump(self._config.to_document())
+
+    def _load(self, data: Any) -> Frame:
+        return to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded()
 
     def _clean(self, frame: Frame, progress: Progress | None = None) -> tuple[list[Cleaned], list[Finding]]:
         self._check(frame)
