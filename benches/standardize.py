@@ -8,6 +8,7 @@ Prints Markdown, and exits with 1 if a target is missed. The targets are set for
 import argparse
 import os
 import sys
+import warnings
 
 import baseline
 import timing
@@ -63,8 +64,10 @@ def main() -> int:
 
     # Polars and Arrow size their thread pools once, from these, so both are imported only now.
     os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(args.threads)
+    from samewise import FindingWarning
     from standardize_work import Bench
 
+    warnings.simplefilter("ignore", FindingWarning)
     print(timing.describe_machine(["samewise", "polars", "pyarrow"]))
     print(f"Rows: {args.rows:,}. Threads a side: {args.threads}. Best of {args.repeats}.\n", flush=True)
     bench = Bench(args.rows, args.threads, args.repeats)
