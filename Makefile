@@ -11,7 +11,7 @@ demo: build
 	@echo "The cleaned file is out/people.csv. Its duplicates are in out/clusters.csv, and why in out/pairs.csv."
 
 test: build .venv/has-test
-	cargo test --locked --release --workspace --exclude samewise-bindings
+	cargo test --locked --workspace --exclude samewise-bindings
 	$(BIN)/pytest
 
 lint: build .venv/has-lint
@@ -21,13 +21,10 @@ lint: build .venv/has-lint
 	cargo fmt --check
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --workspace --all-targets -- -D warnings
 
+# Each runs to its end, and the target fails afterwards if any missed a figure.
 bench: build .venv/has-test .venv/has-bench
-	$(BIN)/python benches/standardize.py
-	$(BIN)/python benches/matching.py
-	$(BIN)/python benches/exchange_keys.py
-	$(BIN)/python benches/accuracy.py --ablations
-	$(BIN)/python benches/dedupe.py
-	$(BIN)/python benches/dedupe.py --hostile
+	missed=0; for run in standardize.py exchange_keys.py matching.py "accuracy.py --ablations" dedupe.py \
+		"dedupe.py --hostile"; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet

@@ -1,10 +1,6 @@
-"""Time matching's stages on generated people, and score it on labelled files.
+"""Time matching's stages on generated people.
 
-    python benches/matching.py
-    python benches/matching.py --people people.parquet
-    python benches/matching.py --name-pairs pairs.parquet
-
-`--name-pairs` needs RapidFuzz. Its file has two rows for each `pair_id`, with `name`, `schema` and `true_entity`.
+python benches/matching.py [--people people.parquet]
 """
 
 import argparse
@@ -12,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 import people
@@ -71,42 +66,11 @@ def whole_runs(table: pl.DataFrame) -> None:
             print_row([f"{rows:,}", f"{timing.wall:.1f}", f"{timing.cpu:.1f}", megabytes], widths)
 
 
-def name_pairs(path: Path) -> None:
-    """Print the name-only profile beside RapidFuzz, which is given its best threshold."""
-    from rapidfuzz import fuzz, utils
-
-    matchers = {party: sw.Matcher(party, "name-only") for party in ("individual", "entity")}
-    truth, ours, ratios = [], [], []
-    for _, (left, right) in groupby(pl.read_parquet(path).sort("pair_id").to_dicts(), lambda row: row["pair_id"]):
-        matcher = matchers["individual" if left["schema"] == "Person" else "entity"]
-        truth.append(left["true_entity"] == right["true_entity"])
-        ours.append(matcher.compare({"name": left["name"]}, {"name": right["name"]})["decision"] == "match")
-        ratios.append(fuzz.token_sort_ratio(left["name"], right["name"], processor=utils.default_process))
-
-    def scores(found: list[bool]) -> tuple[float, float, float]:
-        correct = sum(is_found and is_true for is_found, is_true in zip(found, truth, strict=True))
-        return correct / max(sum(found), 1), correct / sum(truth), 2 * correct / (sum(found) + sum(truth))
-
-    peer = {threshold: scores([ratio >= threshold for ratio in ratios]) for threshold in sorted(set(ratios))}
-    best = max(peer, key=lambda threshold: peer[threshold][2])
-    widths = [32, 9, 6, 5]
-    print_header(["Matcher", "Precision", "Recall", "F1"], widths)
-    for name, figures in [
-        ("samewise, name-only", scores(ours)),
-        (f"RapidFuzz token sort, from {best:.0f}", peer[best]),
-    ]:
-        print_row([name, *(f"{figure:.3f}" for figure in figures)], widths)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=1_000_000, help="how many people to generate")
     parser.add_argument("--people", type=Path, help="a Parquet file to use in their place")
-    parser.add_argument("--name-pairs", type=Path, help="score the name-only profile on this file, and time nothing")
     arguments = parser.parse_args()
-    if arguments.name_pairs:
-        name_pairs(arguments.name_pairs)
-        return 0
     print(describe_machine(["pyarrow"]), end="\n\n")
     table = pl.read_parquet(arguments.people) if arguments.people else people.generate(arguments.rows)
     is_met = stages(table)

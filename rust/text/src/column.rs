@@ -73,6 +73,23 @@ impl Cells {
         self.window(row).map_or(Short::NONE, |(bytes, len)| Short::starting(bytes, len))
     }
 
+    /// [`Cells::short`] for a run of rows, without asking for each how the array is laid out.
+    #[inline]
+    pub fn shorts(&self, first_row: usize, shorts: &mut [Short]) {
+        let Cells::Small(array) = self else {
+            return (first_row..).zip(shorts).for_each(|(row, short)| *short = self.short(row));
+        };
+        let bytes = array.value_data();
+        for (bounds, short) in array.offsets()[first_row..].windows(2).zip(&mut *shorts) {
+            *short = Short::starting(&bytes[bounds[0] as usize..], (bounds[1] - bounds[0]) as usize);
+        }
+        if let Some(nulls) = array.nulls() {
+            (first_row..)
+                .zip(&mut *shorts)
+                .for_each(|(row, short)| *short = if nulls.is_valid(row) { *short } else { Short::NONE });
+        }
+    }
+
     /// The cell with whatever follows it in its buffer, and its length.
     #[inline(always)]
     fn window(&self, row: usize) -> Option<(&[u8], usize)> {

@@ -18,8 +18,8 @@ const SPEAKERS: usize = 6;
 /// A rival within this many bits fits about equally.
 pub const TIE_BITS: f32 = 1.0;
 /// Sam is as good a name for Samantha as for Samuel, though only one is a listed nickname and so weighs more.
-const SHORT_NAME_TIE_BITS: f32 = 5.0;
-const SHORT_FORMS: [Level; 3] = [Level::Variant, Level::Abbreviated, Level::Initial];
+const SHORT_NAME_TIE_BITS: f32 = 8.0;
+const SHORT_FORMS: [Level; 4] = [Level::Variant, Level::Abbreviated, Level::Initial, Level::Lookalike];
 const MOST_RIVALS: usize = 4;
 const TASK_LINKS: usize = 4096;
 /// Rows that are counted as one party between rounds of calibration must be at least this sure.
@@ -195,11 +195,13 @@ impl<'a> Merger<'a> {
             let between = self.judge(target, rival);
             between.conflicts && between.verdict.decision != Decision::Match && {
                 let fit = self.judge(own, rival);
-                let is_short_for_both =
-                    || [fit.given, self.judge(own, target).given].iter().all(|it| SHORT_FORMS.contains(it));
-                let margin =
-                    if between.given != Level::Exact && is_short_for_both() { SHORT_NAME_TIE_BITS } else { TIE_BITS };
-                fit.verdict.decision == Decision::Match && fit.verdict.weight >= verdict.weight - margin
+                let is_short = |judgement: &Judgement| SHORT_FORMS.contains(&judgement.given);
+                if between.given != Level::Exact && is_short(&fit) && is_short(&self.judge(own, target)) {
+                    fit.verdict.decision != Decision::NoMatch
+                        && fit.verdict.weight >= verdict.weight - SHORT_NAME_TIE_BITS
+                } else {
+                    fit.verdict.decision == Decision::Match && fit.verdict.weight >= verdict.weight - TIE_BITS
+                }
             }
         })
     }

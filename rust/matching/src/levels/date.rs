@@ -48,7 +48,7 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
         Level::Swapped
     } else if within_one_edit(x, y) {
         Level::Typo
-    } else if same_day && far != Level::Generation {
+    } else if same_day && years_apart < *GENERATION_YEARS.start() {
         Level::DayAndMonth
     } else if x[..6] == y[..6] {
         Level::Similar

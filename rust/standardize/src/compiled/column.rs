@@ -9,8 +9,8 @@ use super::{Outcome, Runner};
 use crate::field::FieldBuilder;
 use crate::tally::Tally;
 
-/// How many rows early a cell's memo slot is asked for, so that it is in cache when its turn comes.
-const LOOKAHEAD: usize = 16;
+/// How many memo slots are asked for together, so that each is in cache when its turn comes.
+const LOOKAHEAD: usize = 32;
 
 pub struct ColumnCleaner {
     field: FieldBuilder,
@@ -57,14 +57,18 @@ impl Pass<'_, '_> {
 
     #[inline(never)]
     fn clean_remembering(&mut self, memo: &mut Memo) {
-        let (cells, rows) = (self.cells, self.cells.len());
-        let look_at = |memo: &Memo, row: usize| {
-            let cell = if row < rows { cells.short(row) } else { Short::NONE };
-            (cell, memo.prefetched_place(cell))
-        };
-        let mut coming: [_; LOOKAHEAD] = std::array::from_fn(|row| look_at(memo, row));
-        for row in 0..rows {
-            let (cell, place) = std::mem::replace(&mut coming[row % LOOKAHEAD], look_at(memo, row + LOOKAHEAD));
+        let (mut shorts, mut places) = ([Short::NONE; LOOKAHEAD], [0; LOOKAHEAD]);
+        for start in (0..self.cells.len()).step_by(LOOKAHEAD) {
+            let count = LOOKAHEAD.min(self.cells.len() - start);
+            self.cells.shorts(start, &mut shorts[..count]);
+            places.iter_mut().zip(&shorts).for_each(|(place, &cell)| *place = memo.prefetched_place(cell));
+            self.clean_run(start, &shorts[..count], &places, memo);
+        }
+    }
+
+    #[inline(always)]
+    fn clean_run(&mut self, start: usize, shorts: &[Short], places: &[usize], memo: &mut Memo) {
+        for ((row, &cell), &place) in (start..).zip(shorts).zip(places) {
             if let Some(result) = memo.get(place, cell) {
                 self.field.values.push_short(result);
                 self.field.end_row(true);

@@ -93,6 +93,10 @@ impl<'p> Runner<'p> {
                 Verdict::Unfit => self.run_until_ascii(at, is_input.then_some(input), out),
             };
             match resume {
+                Ok(next) if next == self.steps.len() => {
+                    out.push(self.value.as_bytes());
+                    return Outcome::One;
+                }
                 Ok(next) => at = next,
                 Err(outcome) => return outcome,
             }
