@@ -11,8 +11,9 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from samewise.cli import main
-from samewise.exchange.fingerprint import fingerprint_of_config, read_partner
+from samewise.exchange.fingerprint import fingerprint_of_config
 from samewise.exchange.handoff import handoff
+from samewise.exchange.partner import read_partner
 
 PEOPLE = str(Path(__file__).parents[1] / "examples" / "people.csv")
 # Partners hold these. A change to one is a change of protocol.
@@ -279,8 +280,10 @@ def test_wrong_calls_are_refused_and_show_no_data():
     assert "there is none" in run("--config", save("a.json", config("city", [])), "--type", "a=city", status=2).stderr
     assert "cannot be read" in run(PEOPLE, "--partner", "absent.json", status=2).stderr
     refusal = run(PEOPLE, "--partner", save("rows.csv", "name\nWinifred\n"), status=2).stderr
-    assert "rows.csv: neither a fingerprint nor a config" in refusal
+    assert "rows.csv: a table is not a fingerprint" in refusal
     assert "Winifred" not in refusal
+    assert "x.xlsx: a table is not a fingerprint" in run(PEOPLE, "--partner", save("x.xlsx", "PK"), status=2).stderr
+    assert "neither a fingerprint nor a config" in run(PEOPLE, "--partner", save("x.txt", "hello"), status=2).stderr
 
 
 def test_partners_compare_the_types_that_both_have():

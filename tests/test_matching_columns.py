@@ -38,6 +38,27 @@ LAYOUTS = {
     "individual: two surnames": """
         Name=firstname; Apellido 1=lastname; Apellido 2=lastname; Address=fulladdress
     """,
+    "individual: remarks": """
+        Name=fullname; DOB (DD/MM/YYYY)=dob; Email (optional)=email; E-mail 2 Address=email; Phone 1 - Value=phone;
+        Phone (Assistant); ssn4
+    """,
+    "individual: two people": """
+        First Name 1=firstname; Last Name 1=lastname; First Name 2; Last Name 2
+    """,
+    "individual: date in parts": """
+        birth_day=dobday; birth_month=dobmonth; birth_year=dobyear
+    """,
+    "individual: Spanish": """
+        Nombre=firstname; Apellido Paterno=lastname; Apellido Materno=lastname; Celular=phone
+    """,
+    "individual: Portuguese": "Nome=fullname; CPF=nationalidnumber",
+    "individual: French": "Nom=lastname; Prénom=firstname",
+    "individual: Japanese": "姓=lastname; 名=firstname; 生年月日=dob; 住所=address1; 郵便番号=postalcode",
+    "individual: Korean": "이름=fullname; 생년월일=dob; 전화번호=phone",
+    "individual: Greek": "Όνομα=firstname; ΕΠΩΝΥΜΟ=lastname",
+    "individual: Arabic": "الاسم=fullname; تاريخ الميلاد=dob",
+    "entity: codes": "Vendor; Vendor Name=name",
+    "entity: contacts": "Name; Company=name",
     "entity: accounts": """
         Account ID; Account Name=name; Parent Account; Contact Name; First Name; Website=website;
         Billing Street=address1; Billing City=city; Shipping Street; Shipping City; Account Phone=phone;

@@ -21,43 +21,51 @@ ATTRIBUTE_OF_TYPE = {
     "county": "subadminarea",
 }
 
-# Synonyms are written as `folded` leaves them. An attribute's own name is always one.
+# Synonyms are written without spaces or punctuation. An attribute's own name is always one.
 _PERSON = {
     "title": "salutation prefix nameprefix honorific anrede civilite",
     "firstname": "first fname given givenname givennames forename forenames christianname namefirst firstnames "
-    "vorname prenom nombre nombres nome voornaam fornamn fornavn имя",
+    "vorname prenom nombre nombres nome voornaam fornamn fornavn имя όνομα 名 이름 الاسمالأول",
     "middlename": "middle mname middlenames middleinitial mi namemiddle midname patronymic отчество",
     "lastname": "last lname surname familyname namelast nachname familienname nom nomdefamille apellido apellidos "
-    "cognome sobrenome achternaam efternamn etternavn фамилия",
-    "fullname": "name displayname completename nomcomplet nombrecompleto nomecompleto фио 氏名 姓名",
+    "cognome sobrenome achternaam efternamn etternavn primerapellido segundoapellido apellidopaterno "
+    "apellidomaterno фамилия επώνυμο 姓 성 اسمالعائلة",
+    "fullname": "name displayname completename nomcomplet nombrecompleto nomecompleto naam фио ονοματεπώνυμο 氏名 名前 "
+    "姓名 성명 الاسم الاسمالكامل",
     "suffix": "namesuffix generation generationalsuffix",
-    "gender": "sex gendercode sexcode geschlecht sexe sexo sesso",
+    "gender": "sex gendercode sexcode geschlecht sexe sexo sesso пол φύλο 性別 性别 성별 الجنس",
     "dob": "dateofbirth birthdate birthday born birthdt bdate datebirth geburtsdatum datedenaissance datenaissance "
-    "fechadenacimiento fechanacimiento datadenascimento datadinascita geboortedatum датарождения",
+    "fechadenacimiento fechanacimiento datadenascimento datadinascita geboortedatum gebdatum датарождения "
+    "ημερομηνίαγέννησης 生年月日 出生日期 생년월일 تاريخالميلاد",
     "dobyear": "birthyear yearofbirth yob",
     "dobmonth": "birthmonth monthofbirth",
     "dobday": "dayofbirth birthdayofmonth",
     "accountname": "account company companyname employer employername organization organisation organizationname "
     "organisationname businessname parentcustomeridname firma empresa",
-    "email": "emailaddress mail emailaddr emailid courriel correo correoelectronico",
+    "email": "emailaddress mail emailaddr emailid courriel correo correoelectronico электроннаяпочта "
+    "メールアドレス 邮箱 电子邮件 電子郵件 이메일 البريدالإلكتروني",
     "nationalidnumber": "ssn socialsecurity socialsecuritynumber socialsecurityno socsec socsecid nationalid "
     "nationalidno nationalinsurancenumber nino ninumber dni cpf curp bsn personnummer codicefiscale",
 }
 _COMPANY = {
     "name": "company account business organization organisation firm entity vendor supplier employer fullname "
-    "firma firmenname raisonsociale razonsocial razaosocial ragionesociale empresa",
+    "firma firmenname raisonsociale razonsocial razaosocial ragionesociale empresa компания организация επωνυμία "
+    "会社名 公司名称 公司名稱 회사명 اسمالشركة",
     "subname": "branch branchname division accountsite",
     "website": "web url websiteurl weburl webaddress webpage homepage domain domainname",
     "vatnumber": "vat vatno vatid vatregistrationnumber ustid ustidnr partitaiva",
 }
 _PERSON_OR_COMPANY = {
     "phone": "phonenumber phonenumbers phoneno phonenum telephone telephonenumber telephoneno tel telno mobile "
-    "mobilenumber mobileno cell cellnumber cellular contactnumber contactno landline telefon telefono telefone телефон",
+    "mobilenumber mobileno cell cellnumber cellular contactnumber contactno landline telefon telefono telefone "
+    "telefonnummer telefoon handy celular movil cellulare телефон τηλέφωνο 電話 電話番号 电话 手机 전화번호 "
+    "الهاتف رقمالهاتف",
     "taxnumber": "taxid taxno taxidnumber taxpayerid tin ein fein abn cnpj steuernummer",
 }
 _ADDRESS = {
     "address1": "address addr addr1 addressline addressline1 addrline1 line1 street street1 streetaddress "
-    "streetaddress1 streetline1 strasse adresse direccion endereco indirizzo адрес",
+    "streetaddress1 streetline1 strasse adresse direccion endereco indirizzo adres "
+    "адрес διεύθυνση 住所 地址 주소 العنوان",
     "address2": "addr2 addressline2 addrline2 line2 street2 streetaddress2 streetline2",
     "address3": "addr3 addressline3 addrline3 line3 street3 streetaddress3 streetline3",
     "address4": "addr4 addressline4 line4 street4",
@@ -68,13 +76,13 @@ _ADDRESS = {
     "pobox": "poboxnumber postofficebox postfach",
     "dependentlocality": "neighborhood neighbourhood bairro",
     "city": "town cityname towncity citytown posttown locality suburb municipality ort stadt ville ciudad cidade "
-    "citta woonplaats город",
+    "citta woonplaats город πόλη 市区町村 城市 도시 المدينة",
     "subadminarea": "county countyname",
     "adminarea": "state statecode statename stateprovince stateorprovince stateprovincecode provincestate "
-    "stateregion province provincia bundesland prefecture",
+    "stateregion province provincia bundesland prefecture 都道府県",
     "postalcode": "zip zipcode zip5 postcode postal zippostalcode zippostcode zippostal postalzipcode plz "
-    "postleitzahl codepostal codigopostal cep",
-    "country": "countrycode countryname countryregion land pays pais страна",
+    "postleitzahl codepostal codigopostal cep почтовыйиндекс 郵便番号 邮编 邮政编码 우편번호 الرمزالبريدي",
+    "country": "countrycode countryname countryregion land pays pais страна χώρα 国 国家 國家 국가 الدولة",
 }
 _SYNONYMS = {
     "individual": [_PERSON, _PERSON_OR_COMPANY, _ADDRESS],
@@ -98,6 +106,9 @@ MAIN_KINDS = [
 ]
 OTHER_KINDS = ["shipping", "delivery", "address2", "secondary", "alternate", "alt", "other", "previous", "former"]
 
+# What changes nothing: `DOB (DD/MM/YYYY)`, `Email (optional)`, `Phone 1 - Value`, `E-mail 2 Address`.
+_REMARK = re.compile(r"(?i)[(\[](optional|required|[dmy]+(\W?[dmy]+){2})[)\]]|(?<=\d) - value$|(?<=mail \d) address$")
+
 
 class Header(NamedTuple):
     """What a header says: `Mailing Street` is the attribute `address1`, of the kind `mailing`."""
@@ -114,7 +125,7 @@ def folded(header: str) -> str:
 @cache
 def _attribute_of_name(party: str) -> dict[str, str]:
     synonyms = [row for table in _SYNONYMS[party] for row in table.items()]
-    return {name: attribute for attribute, names in synonyms for name in [attribute, *names.split()]}
+    return {folded(name): attribute for attribute, names in synonyms for name in [attribute, *names.split()]}
 
 
 def read_header(header: str, party: str = "individual") -> Header | None:
@@ -123,7 +134,8 @@ def read_header(header: str, party: str = "individual") -> Header | None:
     >>> read_header("Client Surname"), read_header("Phone (Work)"), read_header("Assistant Phone")
     (Header(attribute='lastname', kind=''), Header(attribute='phone', kind='work'), None)
     """
-    return _read(folded(header), party, 3)
+    name = folded(_REMARK.sub("", header))
+    return None if name == "ssn4" else _read(name, party, 3)
 
 
 def _read(name: str, party: str, most_words: int) -> Header | None:

@@ -73,7 +73,8 @@ def fingerprint(job: CleaningJob, output: str | None, partner: str | None) -> No
     samewise fingerprint clients.csv --partner theirs.json
     samewise fingerprint --config ours.yaml --partner theirs.yaml
     """
-    from samewise.exchange.fingerprint import fingerprint_of_config, read_partner
+    from samewise.exchange.fingerprint import fingerprint_of_config
+    from samewise.exchange.partner import read_partner
 
     inputs = list(filter(None, [*job.inputs, partner]))
     if output is not None:

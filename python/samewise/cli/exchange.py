@@ -29,7 +29,7 @@ handoff_options = options.together(
 
 
 def write_handoff(job: CleaningJob, output: str, payload: Sequence[str], partner: str | None) -> None:
-    from samewise.exchange.fingerprint import read_partner
+    from samewise.exchange.partner import read_partner
 
     inputs = [*job.inputs, *filter(None, [partner])]
     config_path(output, inputs)

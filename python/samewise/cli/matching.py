@@ -1,6 +1,5 @@
 """The commands that deduplicate a file, link two, and score the result."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -54,9 +53,7 @@ def _cluster(
     job: MatchingJob, paths: list[str], output: str, pairs: str | None, save_profile: str | None, **settings: Any
 ) -> None:
     inputs = job.inputs(*paths, settings["previous"])
-    outputs = [os.path.realpath(path) for path in (output, pairs, save_profile) if path]
-    if len(set(outputs)) < len(outputs):
-        raise click.UsageError("--output, --pairs and --save-profile must each have a file of their own")
+    options.require_own_files({"--output": output, "--pairs": pairs, "--save-profile": save_profile})
     for path, check in [(output, check_output), (pairs, check_output), (save_profile, check_destination)]:
         if path:
             check(path, inputs)

@@ -12,6 +12,7 @@ from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_pro
 from samewise.cli.progress import progress_bar
 from samewise.errors import ConfigError
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
+from samewise.io.formats import extension, format_of
 from samewise.io.frames import to_frame
 from samewise.wording import counted
 
@@ -56,6 +57,9 @@ def analyze_keys(job: MatchingJob, path: str, output: str, methods: str | None, 
     """
     inputs = job.inputs(path)
     check_destination(output, inputs)
+    if format_of(output) and extension(output) != ".txt":
+        raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
+    options.require_own_files({"--output": output, "--methods": methods, "--top-values": top_values})
     for extra in filter(None, [methods, top_values]):
         check_output(extra, inputs)
     with progress_bar("reading", "analyzing") as start:

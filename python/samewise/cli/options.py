@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,18 @@ def assignments(_: click.Context, option: click.Parameter, given: tuple[str, ...
     pairs = [text.rpartition("=") for text in given]
     if not all(column for column, _, _ in pairs):
         raise click.BadParameter(f"write it as {option.metavar}")
-    return {column: name.strip() for column, _, name in pairs}
+    found = {column: name.strip() for column, _, name in pairs}
+    if twice := next((column for column, _, name in pairs if found[column] != name.strip()), None):
+        raise click.BadParameter(f"{twice!r} is given twice")
+    return found
+
+
+def require_own_files(outputs: dict[str, str | None]) -> None:
+    """Refuse outputs, by option, of which one would replace another."""
+    paths = [os.path.realpath(path) for path in outputs.values() if path]
+    if len(set(paths)) < len(paths):
+        *others, last = outputs
+        raise click.UsageError(f"{', '.join(others)} and {last} must each have a file of their own")
 
 
 def output(description: str, *, default: str | None = None) -> Decorator:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import product, zip_longest
 
 from samewise.exchange.canonical import Form, form_of
-from samewise.exchange.fingerprint import UNSETTLED, Fingerprint, code_of
+from samewise.exchange.codes import code_of
+from samewise.exchange.fingerprint import UNSETTLED, Fingerprint
 from samewise.exchange.terms import keys_of, restricted
 from samewise.standardization.builtin_terms import all_terms
 from samewise.standardization.defaults import default_steps

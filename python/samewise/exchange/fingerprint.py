@@ -1,20 +1,18 @@
-"""Short codes by which two parties can tell that they clean alike, and the file that carries them."""
+"""The fingerprint of a plan or a config, by which two parties can tell that they clean alike."""
 
 import json
-import os
-import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from samewise import document
-from samewise.document import Node
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.canonical import Form, form_of
+from samewise.exchange.codes import FORMAT, NO_FIELD, code_of_type, digest
+from samewise.exchange.handoff_notes import code_of_field, handed_off
 from samewise.exchange.terms import Terms, fields_read
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.defaults import FIELD_TYPES, Step
-from samewise.standardization.fields import Field, first_column, with_note
+from samewise.standardization.fields import first_column
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import pipeline_of_field
 from samewise.wording import text_table
@@ -22,13 +20,7 @@ from samewise.wording import text_table
 if TYPE_CHECKING:
     from samewise.exchange.agreement import Agreement
 
-FORMAT = 1
-_FORMAT_KEY = "samewise_fingerprint"
-# Crockford's base 32 has no I, L, O or U, which are misread.
-_READABLE = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "0123456789ABCDEFGHJKMNPQRSTVWXYZ")
-_CODE = "[0-9A-HJKMNP-TV-Z]{4}-[0-9A-HJKMNP-TV-Z]{4}"
-_NO_CODE, _NO_FIELD = "unsettled", "nothing"
-_HANDOFF_NOTE = re.compile(rf"\[cleaned: ({_CODE}|{_NO_CODE}|{_NO_FIELD}); read back: ({_CODE})\]")
+FORMAT_KEY = "samewise_fingerprint"
 UNSETTLED = (
     "the order of day and month is unsettled; give --date-format (in Python, date_format=), such as DD/MM/YYYY, "
     "when the plan is made"
@@ -57,11 +49,12 @@ class Fingerprint:
     @property
     def code(self) -> str | None:
         """The code of all the types together, if each has one."""
-        return None if None in self.codes.values() else _digest(self.codes)
+        return None if None in self.codes.values() else digest(self.codes)
 
     def compare(self, partner: "Fingerprint | ConfigSource") -> "Agreement":
         """Compare the types that both have. `partner` is a fingerprint, a file of one, or a config."""
         from samewise.exchange.agreement import agreement_of
+        from samewise.exchange.partner import read_partner
 
         return agreement_of(self, read_partner(partner))
 
@@ -72,7 +65,7 @@ class Fingerprint:
             DataError: A date has no code.
         """
         self._check_settled()
-        return json.dumps({_FORMAT_KEY: FORMAT, "code": self.code, "types": self.codes}, indent=2) + "\n"
+        return json.dumps({FORMAT_KEY: FORMAT, "code": self.code, "types": self.codes}, indent=2) + "\n"
 
     def _check_settled(self) -> None:
         if self.code is None:
@@ -105,53 +98,6 @@ def fingerprint_of_config(source: ConfigSource | Config) -> Fingerprint:
     return _fingerprint(config, {name: pipeline_of_field(config, name).steps for name in bound}, plan.unsettled_dates)
 
 
-def read_partner(source: Fingerprint | ConfigSource) -> Fingerprint:
-    """Read the file that a partner's `samewise fingerprint -o` wrote, or else the partner's config."""
-    if isinstance(source, Fingerprint):
-        return source
-    if isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source and source[:1] != "{"):
-        text = document.read_text(source)
-        try:
-            return read_partner(text + "\n")
-        except ConfigError as error:
-            raise ConfigError(f"{os.fspath(source)}: {error}") from None
-    content = document.parse(source) if isinstance(source, str) else source
-    if isinstance(content, Mapping) and _FORMAT_KEY in content:
-        return _from_file(Node(dict(content)))
-    if not isinstance(content, Mapping) or not content.keys() & {"linkage_terms", "linkageTerms"}:
-        raise ConfigError("neither a fingerprint nor a config; ask for the file that samewise fingerprint -o writes")
-    return fingerprint_of_config(source)
-
-
-def with_source_codes(handed: Config, plan: Plan, sources: Mapping[str, Field]) -> Config:
-    """Note in a handoff's config the code of each field of `plan` that filled it, by its name in the handoff.
-
-    The config's own steps only read the cells back, and would agree with those of any other handoff.
-    """
-    notes = {}
-    for entry in handed.standardization or []:
-        kind, cleaned = handed.field_types[entry["output"]], _NO_FIELD
-        if source := sources.get(entry["output"]):
-            cleaned = _field_code(plan._config, source.name, form_of(kind, source.steps), plan.unsettled_dates)
-        notes[entry["input"]] = f"cleaned: {cleaned}; read back: {code_of(kind, form_of(kind, entry['steps']))}"
-    metadata = [with_note(it, notes[it["name"]]) if it["name"] in notes else it for it in handed.metadata or []]
-    return replace(handed, metadata=metadata)
-
-
-def code_of(field_type: str, form: Form) -> str:
-    return _digest([field_type, [[step.function, step.params] for step in form]])
-
-
-def _digest(content: Any) -> str:
-    """Forty bits: enough that no slip goes unseen, and few enough to read aloud."""
-    import base64
-    import hashlib
-
-    written = json.dumps([FORMAT, content], sort_keys=True, separators=(",", ":"))
-    letters = base64.b32encode(hashlib.sha256(written.encode()).digest()[:5]).decode().translate(_READABLE)
-    return f"{letters[:4]}-{letters[4:]}"
-
-
 def _fingerprint(config: Config, steps: Mapping[str, list[Step]], unsettled: Collection[str]) -> Fingerprint:
     types = config.field_types
     # Where fields of one type differ, it matters which is which. The keys tell them apart whatever their names.
@@ -160,46 +106,9 @@ def _fingerprint(config: Config, steps: Mapping[str, list[Step]], unsettled: Col
     forms = {}
     for kind in FIELD_TYPES:
         of_type = {name: form_of(kind, steps[name]) for name in names if types[name] == kind}
-        field_codes = [_field_code(config, name, form, unsettled) for name, form in of_type.items()]
-        if field_codes := [code for code in field_codes if code != _NO_FIELD]:
-            codes[kind] = _type_code(field_codes)
-            if not any(_handed_off(config, name) for name in of_type):
+        field_codes = [code_of_field(config, name, form, unsettled) for name, form in of_type.items()]
+        if field_codes := [code for code in field_codes if code != NO_FIELD]:
+            codes[kind] = code_of_type(field_codes)
+            if not any(handed_off(config, name) for name in of_type):
                 forms[kind] = list(of_type.values())
     return Fingerprint(codes, forms, config.terms)
-
-
-def _field_code(config: Config, name: str, form: Form, unsettled: Collection[str]) -> str:
-    own = _NO_CODE if name in unsettled else code_of(config.field_types[name], form)
-    if not (note := _handed_off(config, name)):
-        return own
-    cleaned, read_back = note.groups()
-    return cleaned if own == read_back or cleaned in (_NO_CODE, _NO_FIELD) else _digest([cleaned, own])
-
-
-def _handed_off(config: Config, name: str) -> re.Match[str] | None:
-    column = next((entry["input"] for entry in config.standardization or [] if entry["output"] == name), None)
-    return _HANDOFF_NOTE.search(
-        next((it.get("description", "") for it in config.metadata or [] if it["name"] == column), "")
-    )
-
-
-def _type_code(field_codes: list[str]) -> str | None:
-    if _NO_CODE in field_codes:
-        return None
-    # A second phone column that is cleaned like the first changes nothing.
-    return field_codes[0] if len(set(field_codes)) == 1 else _digest(field_codes)
-
-
-def _from_file(root: Node) -> Fingerprint:
-    version = root.mapping([], optional=None)[_FORMAT_KEY].positive_integer()
-    if version != FORMAT:
-        raise ConfigError(f"this fingerprint has format {version}, and this release reads {FORMAT}; upgrade")
-    entries = root.mapping([_FORMAT_KEY, "code", "types"])
-    listed = entries["types"].mapping([], FIELD_TYPES)
-    for code in listed.values():
-        if not re.fullmatch(_CODE, code.text()):
-            code.refuse("must be a code such as 7K2M-9QXD")
-    read = Fingerprint({kind: listed[kind].text() for kind in FIELD_TYPES if kind in listed})
-    if read.code != entries["code"].text():
-        raise ConfigError("the overall code does not fit the others, so the file was changed; ask for it again")
-    return read

@@ -111,7 +111,7 @@ def handoff(
         DataError: The reference would refuse the terms for this file, or could not read a value back.
     """
     # Deferred, because every run of standardize imports this module.
-    from samewise.exchange.fingerprint import with_source_codes
+    from samewise.exchange.handoff_notes import with_source_codes
 
     frame = plan._load(data)
     terms, bound = _agreed_terms(plan, None if partner is None else partner.types)

@@ -26,6 +26,12 @@ Layout = Sequence[tuple[str, pa.ChunkedArray | str]]
 class Frame(ABC):
     names: list[str]
     delimiter: str | None = None
+    index_names: Sequence[str] = ()
+
+    @property
+    def readable_names(self) -> list[str]:
+        """What `column` takes: the named levels of a pandas index, and the columns."""
+        return [*self.index_names, *self.names]
 
     @abstractmethod
     def column(self, name: str) -> pa.ChunkedArray: ...
@@ -194,11 +200,16 @@ class _PandasFrame(Frame):
         self._frame = frame
         self.names = [str(label) for label in frame.columns]
         self._labels = dict(zip(self.names, frame.columns, strict=True))
+        self.index_names = [it for it in frame.index.names if isinstance(it, str) and it not in self._labels]
         self._converted: dict[str, pa.ChunkedArray] = {}
 
     def column(self, name: str) -> pa.ChunkedArray:
         if name not in self._converted:
-            self._converted[name] = to_column(self._frame[self._labels[name]])
+            in_index = name in self.index_names
+            values = (
+                self._frame.index.get_level_values(name).to_series() if in_index else self._frame[self._labels[name]]
+            )
+            self._converted[name] = to_column(values)
         return self._converted[name]
 
     def top(self, name: str, rows: int) -> pa.ChunkedArray:

@@ -1,14 +1,16 @@
 """Scoring clusters against labels."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from numbers import Real
 from typing import Any
 
 from samewise import _core
 from samewise.errors import ConfigError
 from samewise.io.frames import to_frame
-from samewise.matching.columns import require_columns
+from samewise.matching.columns import checked_columns, require_columns
 from samewise.matching.matcher import Matcher, Stages
 from samewise.matching.profile import changed, compiled
 from samewise.matching.summary import Summary
@@ -92,12 +94,12 @@ def evaluation_of(
         raise ConfigError("give the labels: a column with --truth, or a file with --labels")
     if one_to_one and len(tables) == 1:
         raise ConfigError("one-to-one needs two inputs")
+    wanted = _checked_thresholds(_THRESHOLDS if thresholds is None else thresholds)
     frames = [to_frame(table).loaded() for table in tables]
     if truth is not None and labels is None:
         for frame in frames:
-            require_columns([truth], frame.names)
-        hidden = {truth: None}
-        columns = [{**(it or {}), **hidden} for it in columns] if _is_pair(columns) else {**(columns or {}), **hidden}
+            require_columns([truth], frame.readable_names)
+        columns = _hiding(truth, columns, matcher.party)
     inputs = matcher._inputs(frames, id, columns, threads)
     known = read_labels(inputs, truth, labels)
 
@@ -112,14 +114,23 @@ def evaluation_of(
     score = Score.of(own["match"], *outcome.score(known, threads))
     summary = Summary.of(inputs, outcome, threads)
     scores = [score]
-    others = sorted(set(_THRESHOLDS if thresholds is None else thresholds) - {own["match"]})
+    others = sorted(wanted - {own["match"]})
     for threshold in others:
-        moved = changed(profile, {"thresholds": {"match": threshold, "review": min(threshold, own["review"])}})
+        moved = changed(profile, {"thresholds": {"match": threshold}})
         outcome = _core.Outcome(prepared, moved._matcher, [], one_to_one, False, threads)
         scores.append(Score.of(threshold, *outcome.score(known, threads)))
         advance((len(scores) - 1) / len(others))
     return Evaluation(score, sorted(scores, key=lambda it: it.threshold), summary)
 
 
-def _is_pair(columns: Any) -> bool:
-    return isinstance(columns, list | tuple)
+def _checked_thresholds(thresholds: Any) -> set[float]:
+    listed = list(thresholds) if isinstance(thresholds, Iterable) else [thresholds]
+    if not all(isinstance(it, Real) and math.isfinite(it) for it in listed):
+        raise ConfigError("thresholds must be finite numbers, in bits")
+    return set(map(float, listed))
+
+
+def _hiding(truth: str, columns: Any, party: str) -> Any:
+    if isinstance(columns, list | tuple):
+        return [_hiding(truth, it, party) for it in columns]
+    return {**checked_columns(columns, party), truth: None}

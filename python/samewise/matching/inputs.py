@@ -8,19 +8,21 @@ from typing import Any
 import pyarrow as pa
 
 from samewise import _core
+from samewise.document import Node
 from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.io.text import as_text
+from samewise.matching.arrays import cell_text, plain
 from samewise.matching.columns import (
     Columns,
+    is_attribute,
     map_columns,
     require_columns,
+    subject_of,
 )
-from samewise.synonyms import is_identifier
-from samewise.wording import counted
+from samewise.matching.ids import id_faults, is_own_id
 
-_ROWS_SHOWN = 5
 _DATES = ("dob", "customdate1", "customdate2", "customdate3")
 
 
@@ -36,6 +38,7 @@ class Input:
     """
 
     label: str
+    party: str
     frame: Frame
     rows: int
     columns: dict[str, str]
@@ -43,7 +46,12 @@ class Input:
     day_first: dict[str, bool]
 
     def cells(self) -> list[tuple[str, pa.ChunkedArray, bool | None]]:
-        return [(it, _text(self.frame.column(name)), self.day_first.get(name)) for name, it in self.columns.items()]
+        return [(it, cell_text(self.frame.column(name)), self.day_first.get(name)) for name, it in self.columns.items()]
+
+    @property
+    def subjects(self) -> set[str]:
+        """What it has to compare, whatever the layout: `name`, `address`, `dob`, `phone` and so on."""
+        return {subject_of(it) for it in self.columns.values() if it not in ("title", "suffix", "gender")}
 
     def ids(self, rows: pa.ChunkedArray) -> pa.ChunkedArray:
         """Return the ids of the rows with these numbers."""
@@ -60,27 +68,44 @@ def read_input(
 ) -> Input:
     """Map the columns of `frame`, which is read only once the call is known to be sound."""
     if id is not None:
-        require_columns([id], frame.names)
+        require_columns([Node(id, "id").text()], frame.readable_names)
         id = frame.name_for(id)
     frame = frame.loaded()
     rows = len(frame.column(frame.names[0])) if frame.names else 0
     given = given if id is None else {id: None, **given}
-    columns = map_columns(frame.names, party, given, lambda name: _holds_titles(frame.column(name)))
+    columns = _mapped(frame, party, given)
     if id is None:
-        candidates = (name for name in frame.names if name not in columns and _is_own_id(name))
+        candidates = (name for name in frame.readable_names if name not in columns and is_own_id(name))
         id = next((name for name in candidates if not id_faults(frame.column(name), threads)), None)
     elif faults := id_faults(frame.column(id), threads):
         raise DataError(f"{label}: the id column {id!r} has {faults}; every row needs an id of its own")
     dates = [name for name, attribute in columns.items() if attribute in _DATES and infer_dates]
     orders = {name: _core.day_first(as_text(frame.column(name)), threads) for name in dates}
-    return Input(label, frame, rows, columns, id, {name: it for name, it in orders.items() if it is not None})
+    return Input(label, party, frame, rows, columns, id, {name: it for name, it in orders.items() if it is not None})
+
+
+def _mapped(frame: Frame, party: str, given: Columns) -> dict[str, str]:
+    """An empty column does not displace a filled one, as `Mailing Street` would `Billing Street`."""
+
+    def without(blank: Sequence[str]) -> dict[str, str]:
+        names = [name for name in frame.readable_names if name not in blank]
+        return map_columns(names, party, given, lambda name: _holds_titles(frame.column(name)))
+
+    columns = without([])
+    named = [name for name in frame.readable_names if name not in given and is_attribute(name, party)]
+    if all(name in columns for name in named):
+        return columns
+    filled = without([name for name in named if not frame.first_values(name, 1)])
+    return filled if filled.keys() - columns.keys() else columns
 
 
 def open_frames(tables: Sequence[Any], given: Sequence[Columns]) -> list[Frame]:
     """Open tables that share `given`, or have one each. A column that is named must be in a table that it is for."""
     frames = [to_frame(table) for table in tables]
     for columns in given:
-        names = [name for frame, its in zip(frames, given, strict=True) if its is columns for name in frame.names]
+        names = [
+            name for frame, its in zip(frames, given, strict=True) if its is columns for name in frame.readable_names
+        ]
         if names:
             require_columns(columns, list(dict.fromkeys(names)))
     return frames
@@ -99,41 +124,12 @@ def require_attributes(table: Input, party: str, fewest: int) -> None:
         )
 
 
-def id_faults(column: pa.ChunkedArray, threads: int | None = 1) -> str:
-    """Describe the missing and repeated ids, if there are any."""
-    faults = zip(("missing id", "repeated id"), _core.id_faults(as_text(column), _ROWS_SHOWN, threads), strict=True)
-    return " and ".join(
-        f"{counted(count, fault)} (row{'s' * (count > 1)} {', '.join(str(row + 1) for row in rows)}"
-        f"{', ...' * (count > len(rows))}, counting from 1)"
-        for fault, (count, rows) in faults
-        if count
-    )
-
-
-def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return `column` in a layout that every Arrow function takes."""
-    if pa.types.is_dictionary(column.type):
-        values = pa.large_string() if pa.types.is_string_view(column.type.value_type) else column.type.value_type
-        column = column.cast(pa.dictionary(column.type.index_type, values)).cast(values)
-    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
-
-
-def _is_own_id(name: str) -> bool:
-    return is_identifier(name) and not name.startswith("cluster_id")
-
-
-def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A cell that is a list holds alternatives."""
-    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
-        return as_text(column)
-    import pyarrow.compute as pc
-
-    def joined(lists: pa.Array) -> pa.Array:
-        items = plain(as_text(pa.chunked_array([lists.values]))).cast(pa.large_string()).fill_null("")
-        texts = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), items.combine_chunks())
-        return pc.if_else(lists.is_valid(), pc.binary_join(texts, pa.scalar("|", pa.large_string())), None)
-
-    return pa.chunked_array(map(joined, column.chunks), pa.large_string())
+def require_overlap(left: Input, right: Input) -> None:
+    if left.columns and right.columns and not left.subjects & right.subjects:
+        raise DataError(
+            f"the two inputs have nothing to compare: the left has {', '.join(sorted(left.subjects))}, and the right "
+            f'{", ".join(sorted(right.subjects))}. Map columns with --column "COLUMN=ATTRIBUTE", or columns= in Python'
+        )
 
 
 def _holds_titles(column: pa.ChunkedArray) -> bool:

@@ -10,9 +10,10 @@ from samewise import _core
 from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
-from samewise.matching.inputs import Input, id_faults
+from samewise.matching.arrays import text
+from samewise.matching.ids import id_faults, rows_of
+from samewise.matching.inputs import Input
 from samewise.matching.matches import SIDE, SIDES
-from samewise.matching.previous import rows_of, text
 from samewise.wording import counted
 
 _SAME = ["1", "y", "yes", "true", "match", "same"]

@@ -14,12 +14,12 @@ from samewise.errors import ConfigError, DataError
 from samewise.io.frames import to_frame
 from samewise.io.source import Progress
 from samewise.io.text import as_text
-from samewise.matching.columns import Columns, checked_columns
-from samewise.matching.inputs import Input, open_frames, read_input, require_attributes
+from samewise.matching.columns import Columns, checked_columns, is_attribute
+from samewise.matching.inputs import Input, open_frames, read_input, require_attributes, require_overlap
 from samewise.matching.matches import SIDE, Matches
 from samewise.matching.options import OptionSource, option_changes, read_options
 from samewise.matching.profile import Profile, ProfileSource, changed, compiled
-from samewise.matching.records import candidate_ids, record_cells
+from samewise.matching.records import candidate_ids, record_cells, require_a_column
 
 Record = Mapping[str, Any]
 Stages = Callable[[str], Progress | None]
@@ -80,6 +80,7 @@ class Matcher:
 
     def compare(self, left: Record, right: Record, *, columns: Columns | None = None) -> dict[str, Any]:
         """Compare two records. See `samewise.compare`."""
+        require_a_column(checked_columns(columns, self.party), [left, right], self.party)
         return self._compare(left, [right], columns, None, keep_all=True)[0][1]
 
     def match(
@@ -90,12 +91,16 @@ class Matcher:
         Args:
             candidates: A list of dicts, or a table. Where they have no id, it is the position from 0.
         """
+        day_first = None
         if not isinstance(candidates, list | tuple):
             frame = to_frame(candidates).loaded()
             known = self._input(frame, id, checked_columns(columns, self.party), "the candidates", None)
             names = [*known.columns, *filter(None, [known.id_column])]
             candidates, id = pa.table({name: frame.column(name) for name in names}).to_pylist(), known.id_column
-        found = self._compare(driver, candidates, columns, id, keep_all=False)
+            others = [name for name in frame.readable_names if not is_attribute(name, self.party)]
+            columns = {**(columns or {}), **{name: None for name in others if name not in known.columns}}
+            day_first = _birth_date_order([known])
+        found = self._compare(driver, candidates, columns, id, keep_all=False, day_first=day_first)
         ids = candidate_ids(candidates, self.party, id)
         found.sort(key=lambda it: (it[1]["decision"] != "match", -it[1]["weight"], str(ids[it[0]])))
         return [{"id": ids[at], **fields} for at, fields in found]
@@ -148,11 +153,18 @@ class Matcher:
         return self._run(inputs, one_to_one, previous, cluster_column, threads, stages)
 
     def _compare(
-        self, driver: Record, candidates: Sequence[Record], columns: Columns | None, id: str | None, *, keep_all: bool
+        self,
+        driver: Record,
+        candidates: Sequence[Record],
+        columns: Columns | None,
+        id: str | None,
+        *,
+        keep_all: bool,
+        day_first: bool | None = None,
     ) -> list[tuple[int, dict[str, Any]]]:
         given = {**({} if id is None else {id: None}), **checked_columns(columns, self.party)}
         records = [record_cells(record, self.party, given) for record in (driver, *candidates)]
-        matcher = self._for(attribute for cells in records for attribute, _ in cells)
+        matcher = self._for((attribute for cells in records for attribute, _ in cells), day_first)
         return matcher.compare(records, keep_all)
 
     def _key_parts(
@@ -181,6 +193,8 @@ class Matcher:
         inputs = [self._input(*it, threads) for it in zip(open_frames(tables, given), ids, given, labels, strict=True)]
         for table in inputs:
             require_attributes(table, self.party, fewest)
+        if len(inputs) > 1:
+            require_overlap(*inputs)
         return inputs
 
     def _input(self, frame: Any, id: str | None, given: Columns, label: str, threads: int | None) -> Input:
@@ -193,10 +207,8 @@ class Matcher:
         return _adapted(self._profile._matcher, self._profile._switched_off, custom, day_first)
 
     def _prepare(self, inputs: Sequence[Input], threads: int | None) -> _core.Prepared:
-        # Two records cannot show the order of their dates, so the profile keeps the one that the birth dates had.
-        orders = {it for table in inputs for name, it in table.day_first.items() if table.columns[name] == "dob"}
         attributes = (attribute for table in inputs for attribute in table.columns.values())
-        matcher = self._for(attributes, orders.pop() if len(orders) == 1 else None)
+        matcher = self._for(attributes, _birth_date_order(inputs))
         pa.default_memory_pool().release_unused()  # what reading left behind
         return matcher.prepare([(table.cells(), table.rows) for table in inputs], threads)
 
@@ -222,7 +234,9 @@ class Matcher:
         start("matching")
         ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
         outcome = _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads)
-        return Matches(inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads)
+        none_kept = earlier is not None and 0 < len(earlier[0]) == earlier[0].null_count
+        notes = ["No id of this run is in the previous one, so every cluster id is new."] * none_kept
+        return Matches(inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes)
 
 
 @lru_cache(maxsize=16)
@@ -238,6 +252,12 @@ def _adapted(
     if day_first is not None:
         whole["reading"]["day_first"] = day_first
     return compiled(json.dumps(whole))._matcher
+
+
+def _birth_date_order(inputs: Sequence[Input]) -> bool | None:
+    """Two records cannot show the order of their dates, so the profile keeps the one that the birth dates had."""
+    orders = {it for table in inputs for name, it in table.day_first.items() if table.columns[name] == "dob"}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _for_each(given: Any, tables: int, name: str) -> list[Any]:

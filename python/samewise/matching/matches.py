@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from samewise import _core
-from samewise.io.text import as_text
-from samewise.matching.inputs import Input, plain
+from samewise.matching.arrays import plain, text
+from samewise.matching.inputs import Input
 from samewise.matching.profile import Profile, compiled
 from samewise.matching.summary import Summary
 
@@ -27,12 +27,14 @@ class Matches:
         cluster_column: str,
         cluster_ids: pa.ChunkedArray | None,
         threads: int | None,
+        notes: Sequence[str],
     ) -> None:
         self._inputs = inputs
         self._outcome = outcome
         self._cluster_column = cluster_column
         self._carried_ids = cluster_ids
         self._threads = threads
+        self._notes = notes
 
     @cached_property
     def records(self) -> Any:
@@ -55,7 +57,7 @@ class Matches:
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary.of(self._inputs, self._outcome, self._threads)
+        return Summary.of(self._inputs, self._outcome, self._threads, self._notes)
 
     def _cluster_ids(self) -> pa.ChunkedArray:
         return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids
@@ -74,11 +76,11 @@ class Matches:
 def _stacked(inputs: Sequence[Input]) -> pa.Table:
     """A column that one side lacks is null there, and one whose types differ becomes text."""
     columns = {}
-    for name in dict.fromkeys(name for table in inputs for name in table.frame.names):
-        parts = [table.frame.column(name) if name in table.frame.names else None for table in inputs]
+    for name in dict.fromkeys(name for table in inputs for name in table.frame.readable_names):
+        parts = [table.frame.column(name) if name in table.frame.readable_names else None for table in inputs]
         parts = [None if part is None or pa.types.is_null(part.type) else plain(part) for part in parts]
         if len({part.type for part in parts if part is not None}) > 1:
-            parts = [None if part is None else plain(as_text(part)).cast(pa.large_string()) for part in parts]
+            parts = [None if part is None else text(part) for part in parts]
         kind = next((part.type for part in parts if part is not None), pa.null())
         filled = zip(parts, inputs, strict=True)
         chunks = [[pa.nulls(table.rows, kind)] if part is None else part.chunks for part, table in filled]

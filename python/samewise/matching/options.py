@@ -10,7 +10,7 @@ from samewise import document
 from samewise.document import Node
 from samewise.errors import ConfigError
 from samewise.matching.columns import PARTIES
-from samewise.matching.profile import flag
+from samewise.matching.merging import flag
 from samewise.wording import suggestion
 
 OptionSource: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | Iterable[str]

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
-from samewise.io.text import as_text
-from samewise.matching.inputs import Input, id_faults, plain
+from samewise.matching.arrays import text
+from samewise.matching.ids import id_faults, rows_of
+from samewise.matching.inputs import Input
 from samewise.matching.matches import SIDE, SIDES, Matches
 
 
@@ -47,16 +48,7 @@ def require_ids(inputs: Sequence[Input], what: str) -> None:
             )
 
 
-def rows_of(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return the position of each id, or null. Ids are compared as text, since a CSV file has lost their types."""
-    return pc.index_in(text(ids), value_set=text(among), skip_nulls=True)
-
-
-def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return plain(as_text(column)).cast(pa.large_string())
-
-
 def _column(frame: Frame, name: str) -> pa.ChunkedArray:
-    if name not in frame.names:
+    if name not in frame.readable_names:
         raise DataError(f"the previous run has no column {name!r}; {describe_columns(frame.names)}")
     return text(frame.column(name))

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, NoReturn, TypeAlias, final
+from typing import Any, TypeAlias, final
 
 from samewise import _core, document
 from samewise.document import Node
@@ -13,14 +13,11 @@ from samewise.errors import ConfigError
 from samewise.io import write_text
 from samewise.io.formats import StrPath
 from samewise.matching.columns import PARTIES
+from samewise.matching.merging import merged
 from samewise.wording import suggestion
 
 SHIPPED = ("default", "name-only")
 _MOST_BYTES = 64 << 20
-_FLAGS = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
-_OPEN_MAPPINGS = re.compile(r"reading\.translations|parts(\.\w+)?")
-_NEW_GUARD = ("because", "when")
-_NEW_RULE = ("name", "category", "score", "when")
 
 
 @final
@@ -105,12 +102,6 @@ def changed(profile: Profile, changes: Mapping[str, Any]) -> Profile:
     return _with_changes(profile.to_dict(), changes, profile._switched_off) if changes else profile
 
 
-def flag(node: Node) -> bool:
-    """Read a boolean, or a run profile's `Y` or `N`."""
-    found = _FLAGS.get(str(node.value).strip().lower())
-    return node.refuse("must be Y or N, or true or false") if found is None else found
-
-
 @cache
 def _shipped(party: str, name: str) -> Profile:
     return compiled(_core.shipped_profile(party, name))
@@ -157,13 +148,13 @@ def _from_document(given: Any, party: str | None) -> Profile:
         raise ConfigError(f"format: this version of samewise reads profiles of format {shipped['format']} only")
     if changes.keys() == shipped.keys():
         # What a whole profile leaves out was taken out, so merging only checks its names.
-        _merged(shipped, Node({**changes, "guards": []}))
+        merged(shipped, Node({**changes, "guards": []}))
         return compiled(_json(changes))
     return _with_changes(shipped, changes, frozenset())
 
 
 def _with_changes(whole: dict[str, Any], changes: Mapping[str, Any], switched_off: frozenset[str]) -> Profile:
-    whole = _merged(whole, Node(dict(changes)))
+    whole = merged(whole, Node(dict(changes)))
     named = {name for name, comparison in changes.get("comparisons", {}).items() if "enabled" in comparison}
     disabled = {name for name in switched_off | named if not whole["comparisons"][name]["enabled"]}
     return compiled(_json(whole), frozenset(disabled))
@@ -174,60 +165,3 @@ def _json(whole: Mapping[str, Any]) -> str:
         return json.dumps(whole, allow_nan=False)
     except (TypeError, ValueError):
         raise ConfigError("a profile holds only mappings, lists, text, booleans and finite numbers") from None
-
-
-def _merged(old: Any, new: Node) -> Any:
-    if isinstance(old, bool):
-        return flag(new)
-    if isinstance(old, int | float) and (isinstance(new.value, bool) or not isinstance(new.value, int | float)):
-        new.refuse("must be a number")
-    if isinstance(old, dict) and not new.place.endswith(".when"):
-        entries = _entries(new)
-        for key in entries:
-            if key not in old and not _OPEN_MAPPINGS.fullmatch(new.place):
-                _refuse_unknown(new, "comparison" if new.place == "comparisons" else "key", key, old)
-        return old | {key: _merged(old.get(key), entry) for key, entry in entries.items()}
-    if new.place.endswith(".rules"):
-        return _merged_rules(old, new)
-    if new.place == "guards":
-        # A guard has no switch of its own, so one that is not enabled is taken out.
-        guards = _merged_rows([{**it, "enabled": True} for it in old], new, "name", "guard", _NEW_GUARD)
-        return [it for it in guards if flag(Node(it.pop("enabled", True), f"guards.{it['name']}.enabled"))]
-    return new.value
-
-
-def _entries(node: Node) -> dict[str, Node]:
-    return node.mapping([], None) if isinstance(node.value, dict) else node.refuse("must be a mapping")
-
-
-def _merged_rules(rules: list[dict[str, Any]], new: Node) -> list[dict[str, Any]]:
-    """A new rule goes where its code sorts: N205 comes after N200."""
-    merged = _merged_rows(rules, new, "code", "rule", required=_NEW_RULE)
-    ordered, added = merged[: len(rules)], merged[len(rules) :]
-    for rule in added:
-        later = (at for at, other in enumerate(ordered) if other["code"] > rule["code"])
-        ordered.insert(next(later, len(ordered)), rule)
-    return ordered
-
-
-def _merged_rows(
-    rows: list[dict[str, Any]], new: Node, key: str, what: str, required: Sequence[str]
-) -> list[dict[str, Any]]:
-    """Merge rows that are given as a list, or as a mapping by their `key`. New ones come last."""
-    if isinstance(new.value, dict):
-        named = list(_entries(new).items())
-    else:
-        named = [(row.mapping([key], None)[key].text(), row) for row in new.items()]
-    by_key = {row[key]: row for row in rows}
-    for name, row in named:
-        if name in by_key:
-            by_key[name] = _merged(by_key[name], row)
-        elif _entries(row).keys() >= set(required):
-            by_key[name] = {key: name, **row.value}
-        else:
-            _refuse_unknown(new, what, name, by_key, f"; a new one needs {', '.join(required)}")
-    return list(by_key.values())
-
-
-def _refuse_unknown(node: Node, what: str, name: str, known: Mapping[str, Any], hint: str = "") -> NoReturn:
-    node.refuse(f"unknown {what} {name!r}{suggestion(name, known, cutoff=0)}{hint}")

@@ -7,8 +7,8 @@ from typing import Any
 from samewise.errors import ConfigError, DataError
 from samewise.io.columns import to_column
 from samewise.io.text import as_text
-from samewise.matching.columns import Columns, is_attribute, map_columns, unknown_attribute
-from samewise.matching.inputs import id_faults
+from samewise.matching.columns import Columns, is_attribute, map_columns, require_columns, unknown_attribute
+from samewise.matching.ids import id_faults
 from samewise.synonyms import is_identifier
 
 
@@ -18,6 +18,16 @@ def record_cells(record: Mapping[str, Any], party: str, given: Columns) -> list[
         raise TypeError(f"a record is a dict of attributes, not {type(record).__name__}")
     columns = _record_columns(tuple(record), party, tuple(given.items()))
     return [(attribute, _value_text(record[key])) for key, attribute in columns]
+
+
+def require_a_column(given: Columns, records: Sequence[Mapping[str, Any]], party: str) -> None:
+    """Refuse a mapping that fits no key while some key is unread. A sparse record may lack some of its columns."""
+    keys = list(dict.fromkeys(str(key) for record in records if isinstance(record, Mapping) for key in record))
+    mapped = [column for column, attribute in given.items() if attribute]
+    if not set(mapped) & set(keys) and not all(
+        it in given or is_attribute(it, party) or is_identifier(it) for it in keys
+    ):
+        require_columns(mapped, keys)
 
 
 @lru_cache(maxsize=256)

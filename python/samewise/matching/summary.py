@@ -1,19 +1,14 @@
 """What a run did, in counts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 from samewise import _core
 from samewise.io.headers import look_like_data
-from samewise.io.text import as_text
 from samewise.matching.inputs import Input
+from samewise.matching.notes import input_notes, run_notes
 from samewise.wording import counted, printable, quoted, text_table
-
-_FEW_VALUES = ("title", "suffix", "gender", "subadminarea", "adminarea", "country")
-_FEWEST_ROWS = 20
-_MOST_CROWDS = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,34 +72,20 @@ class Summary:
     notes: list[str]
 
     @classmethod
-    def of(cls, inputs: Sequence[Input], outcome: _core.Outcome, threads: int | None) -> "Summary":
+    def of(
+        cls, inputs: Sequence[Input], outcome: _core.Outcome, threads: int | None, notes: Sequence[str] = ()
+    ) -> "Summary":
         counts = json.loads(outcome.summary_json())
-        notes = [*(note for table in inputs for note in _prevailing_values(table, threads)), *_notes(inputs, counts)]
+        notes = [*input_notes(inputs, threads), *run_notes(inputs, counts), *notes]
         named = {field.name: counts[field.name] for field in fields(cls) if field.name not in ("inputs", "notes")}
         return cls(list(map(InputSummary.of, inputs)), notes=notes, **named)
 
     def __repr__(self) -> str:
         ties = f", {self.ties:,} of them for a tie" if self.ties else ""
+        largest = f" of up to {self.largest_cluster:,}" if self.rows else ""
         lines = [
-            f"{counted(self.rows, 'row')} in {counted(self.clusters, 'cluster')} of up to {self.largest_cluster:,}.",
+            f"{counted(self.rows, 'row')} in {counted(self.clusters, 'cluster')}{largest}.",
             f"{counted(self.compared_pairs, 'pair')} compared, {self.linked_pairs:,} linked, "
             f"{self.review_pairs:,} left for review{ties}.",
         ]
         return "\n".join([*map(repr, self.inputs), *lines, *map(printable, self.notes)])
-
-
-def _prevailing_values(table: Input, threads: int | None) -> Iterator[str]:
-    varied = [name for name, it in table.columns.items() if it not in _FEW_VALUES and table.rows >= _FEWEST_ROWS]
-    for name in varied:
-        if rows := _core.prevailing_rows(as_text(table.frame.column(name)), threads):
-            yield f"In {table.label}, {rows:,} rows ({rows / table.rows:.0%}) have the same value in {name!r}."
-
-
-def _notes(inputs: Sequence[Input], counts: dict[str, Any]) -> Iterator[str]:
-    if counts["blank_rows"]:
-        columns = quoted(dict.fromkeys(name for table in inputs for name in table.columns))
-        yield f"Left unmatched: {counted(counts['blank_rows'], 'row')} with no usable value in {columns}."
-    for crowd in counts["crowds"][:_MOST_CROWDS]:
-        yield f"{crowd['records']:,} records share one key of {crowd['method']}; each met only its nearest there."
-    if not counts["households"]:
-        yield "Almost no households were found, so the guards for twins and namesakes were lifted."

@@ -1,0 +1,31 @@
+"""Columns in the layouts that Arrow's functions and the kernels take."""
+
+import pyarrow as pa
+
+from samewise.io.text import as_text
+
+
+def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return `column` in a layout that every Arrow function takes."""
+    if pa.types.is_dictionary(column.type):
+        values = pa.large_string() if pa.types.is_string_view(column.type.value_type) else column.type.value_type
+        column = column.cast(pa.dictionary(column.type.index_type, values)).cast(values)
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
+
+
+def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return plain(as_text(column)).cast(pa.large_string())
+
+
+def cell_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A cell that is a list holds alternatives."""
+    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+        return as_text(column)
+    import pyarrow.compute as pc
+
+    def joined(lists: pa.Array) -> pa.Array:
+        items = text(pa.chunked_array([lists.values])).fill_null("")
+        texts = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), items.combine_chunks())
+        return pc.if_else(lists.is_valid(), pc.binary_join(texts, pa.scalar("|", pa.large_string())), None)
+
+    return pa.chunked_array(map(joined, column.chunks), pa.large_string())
