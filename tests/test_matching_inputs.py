@@ -31,6 +31,18 @@ def test_a_named_pandas_index_gives_the_ids():
     assert sw.link(table, table).records["Client ID"].tolist() == ["k7", "k8", "k9"] * 2
 
 
+def test_labels_may_be_known_by_a_pandas_index():
+    index = pd.Index([5, 6], name="id")
+    report = sw.evaluate(pd.DataFrame([ANN, ANN], index), labels=pd.DataFrame({"who": [1, 1]}, index), thresholds=[])
+    assert report.score.true_links == 1
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_a_link_of_pandas_tables_keeps_every_digit_of_an_id(dtype):
+    right = pd.DataFrame([{"Member ID": 10**17 + 1, **ANN}]).astype({"Member ID": dtype})
+    assert sw.link(pd.DataFrame([ANN]), right).records["Member ID"].tolist() == [pd.NA, 10**17 + 1]
+
+
 def test_a_table_of_candidates_sets_the_order_of_dates_and_may_lend_the_driver():
     table = {"fullname": ["Ann Lindqvist", "Bob Okafor"], "dob": ["03/04/1980", "25/11/1962"], "Notes": ["", ""]}
     assert [it["dobcategory"] for it in sw.Matcher().match({**ANN, "Notes": ""}, table)] == ["Exact"]

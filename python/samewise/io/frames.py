@@ -228,4 +228,10 @@ class _PandasFrame(Frame):
         return result
 
     def wrap(self, table: pa.Table) -> Any:
-        return table.to_pandas()
+        frame = table.to_pandas()
+        # Whole numbers with gaps would become floats, which round a long id.
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            if pa.types.is_integer(column.type) and column.null_count:
+                nullable = sys.modules["pandas"].api.types.pandas_dtype(str(column.type).title().replace("Ui", "UI"))
+                frame[name] = column.to_pandas(types_mapper={column.type: nullable}.get)
+        return frame

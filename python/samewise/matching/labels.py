@@ -26,7 +26,7 @@ def read_labels(inputs: Sequence[Input], truth: str | None, labels: Any) -> _cor
     if labels is None:
         return _entities([text(table.frame.column(table.frame.name_for(str(truth)))) for table in inputs])
     frame = to_frame(labels).loaded()
-    if {"left_id", "right_id"} <= set(frame.names):
+    if {"left_id", "right_id"} <= set(frame.readable_names):
         return _pairs(inputs, frame, truth)
     return _entities([_by_id(table, frame, side, truth) for table, side in zip(inputs, SIDES, strict=False)])
 
@@ -41,15 +41,15 @@ def _entities(parts: list[pa.ChunkedArray]) -> _core.Labels:
 
 
 def _by_id(table: Input, frame: Frame, side: str, truth: str | None) -> pa.ChunkedArray:
-    id = table.id_column if table.id_column in frame.names else "id"
-    others = [truth] if truth else [name for name in frame.names if name not in (id, SIDE)]
-    if id not in frame.names or len(others) != 1 or others[0] not in frame.names:
+    id = table.id_column if table.id_column in frame.readable_names else "id"
+    others = [truth] if truth else [name for name in frame.readable_names if name not in (id, SIDE)]
+    if id not in frame.readable_names or len(others) != 1 or others[0] not in frame.readable_names:
         raise DataError(
             "the labels need an id column and one other, which --truth may name, or else left_id and right_id; "
-            + describe_columns(frame.names)
+            + describe_columns(frame.readable_names)
         )
     ids, values = text(frame.column(id)), text(frame.column(others[0]))
-    if SIDE in frame.names:
+    if SIDE in frame.readable_names:
         on_side = pc.equal(text(frame.column(SIDE)), side)
         ids, values = ids.filter(on_side), values.filter(on_side)
     if faults := id_faults(ids):
@@ -65,11 +65,11 @@ def _pairs(inputs: Sequence[Input], frame: Frame, truth: str | None) -> _core.La
         raise DataError(f"the labels have {counted(unknown, 'id')} that no record has; name the id column with --id")
     if len(inputs) > 1:
         right = pc.add(right, pa.scalar(inputs[0].rows, right.type))
-    name = truth or next((name for name in _VERDICT_COLUMNS if name in frame.names), None)
+    name = truth or next((name for name in _VERDICT_COLUMNS if name in frame.readable_names), None)
     if name is None:
         return _core.Labels.pairs(left, right, None)
-    if name not in frame.names:
-        raise DataError(f"the labels have no column {name!r}; {describe_columns(frame.names)}")
+    if name not in frame.readable_names:
+        raise DataError(f"the labels have no column {name!r}; {describe_columns(frame.readable_names)}")
     words = pc.utf8_lower(pc.utf8_trim_whitespace(text(frame.column(name))))
     verdicts = pc.index_in(words, value_set=pa.array([*_SAME, *_DIFFERENT], words.type))
     if verdicts.null_count:
