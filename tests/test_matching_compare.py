@@ -147,7 +147,7 @@ def test_only_the_start_of_a_long_cell_is_read():
 CONFLICTS = {
     "firstname": "Xerxes",
     "lastname": "Wyczkowski",
-    "dob": "1911-11-30",
+    "dob": "1803-11-30",
     "address1": "9051 Quayside Walk",
     "city": "Yuxby",
     "postalcode": "00765",

@@ -107,3 +107,18 @@ def test_one_persons_many_rows_are_one_cluster_and_leave_no_value_in_the_profile
     assert len(set(matches.records["cluster_id"].to_pylist()[:rows])) == 1
     if not others:
         assert matches.profile.to_dict()["frequencies"]["values"] == []
+
+
+def test_a_name_with_no_written_vowels_meets_its_latin_spelling():
+    result = sw.compare(*({"fullname": name, **BORN, **HOME} for name in ("Mohammed Haddad", "محمد حداد")))
+    assert (result["decision"], result["namecategory"]) == ("match", "Fuzzy")
+
+
+def test_composed_and_decomposed_accents_give_the_same_keys():
+    composed, decomposed = (sw.generate_keys([smith(name, **BORN)], key_profile="loose") for name in ("Zoë", "Zoe\u0308"))
+    assert composed == decomposed
+
+
+def test_a_postal_code_that_lost_its_zero_weighs_the_same():
+    weights = {sw.compare({"postalcode": code}, {"postalcode": "01060"})["weight"] for code in ("1060", "01060")}
+    assert len(weights) == 1

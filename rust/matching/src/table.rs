@@ -158,7 +158,7 @@ impl Row {
             day_first.and_then(|day_first| NumericDate::find(cell)?.spell(day_first, &mut self.text)).is_some();
         if !is_spelled {
             match std::str::from_utf8(cell) {
-                Ok(text) => self.text.push_str(text),
+                Ok(text) => self.text.push_str(&samewise_text::unicode::nfc(text)),
                 Err(_) => self.text.push_str(&String::from_utf8_lossy(cell)),
             }
         }

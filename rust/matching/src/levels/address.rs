@@ -38,7 +38,9 @@ fn differ(a: Record, b: Record, form: Form) -> bool {
 fn postal_code(record: Record<'_>) -> &[u8] {
     let code = record.get(Form::PostalCode);
     let is_zip_plus_4 = code.len() == 9 && code.iter().all(u8::is_ascii_digit);
-    if is_zip_plus_4 { &code[..FULL_CODE_LENGTH] } else { code }
+    let code = if is_zip_plus_4 { &code[..FULL_CODE_LENGTH] } else { code };
+    // A spreadsheet drops leading zeros.
+    &code[code.iter().take_while(|&&byte| byte == b'0').count()..]
 }
 
 /// Numbered streets that differ are never a slip of the pen: 71ST is not 73RD.

@@ -5,6 +5,7 @@ use super::{Agreement, Agreements, Level, Part};
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;
 use crate::record::{Form, Record};
+use crate::similarity::spelling::family_names_fit_unvowelled;
 use crate::similarity::{
     Squashed, alternatives, edits, equal, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
 };
@@ -153,7 +154,9 @@ fn family(a: Record, b: Record, lexicon: &Lexicon) -> Agreement {
         return exact(Part::Family, &joined, lexicon.family_share(&joined));
     }
     let standard = |record| Record::get_or(record, Form::FamilyStandard, Form::Family);
-    let is_variant = equal(standard(a), standard(b)) || share_a_reading(a, b, Form::Family, Form::FamilyReadings);
+    let is_variant = equal(standard(a), standard(b))
+        || share_a_reading(a, b, Form::Family, Form::FamilyReadings)
+        || family_names_fit_unvowelled(a, b);
     let is_alike = Sketched::Family.are_alike(a, b);
     let middle = |record| split_first_word(Record::get(record, Form::Given)).1;
     let level = match is_alike.then(|| spelling(&Squashed::new(x), &Squashed::new(y))).flatten() {

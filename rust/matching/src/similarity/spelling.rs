@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use crate::record::{Form, Record};
+
 const MAX_LETTERS: usize = 32;
 
 pub type Spelling = SmallVec<[u8; MAX_LETTERS]>;
@@ -56,6 +58,17 @@ pub fn neutral_spelling(mut word: &[u8]) -> Spelling {
 pub fn same_consonants(a: &[u8], b: &[u8]) -> bool {
     let [a, b] = [a, b].map(|spelling| spelling.iter().filter(|letter| !b"AIU".contains(letter)));
     a.clone().count() > 1 && a.eq(b)
+}
+
+/// Whether the family names agree as far as they can, where just one is in a script that writes no vowels.
+/// Given names are left to the tables, since Mohammed and Mahmoud have the same consonants.
+#[inline]
+pub fn family_names_fit_unvowelled(a: Record, b: Record) -> bool {
+    const HEBREW_AND_ARABIC_LEADS: std::ops::RangeInclusive<u8> = 0xD7..=0xDB;
+    let is_unvowelled =
+        |record: Record| record.get(Form::Script).first().is_some_and(|it| HEBREW_AND_ARABIC_LEADS.contains(it));
+    is_unvowelled(a) != is_unvowelled(b)
+        && same_consonants(&neutral_spelling(a.get(Form::Family)), &neutral_spelling(b.get(Form::Family)))
 }
 
 #[cfg(test)]

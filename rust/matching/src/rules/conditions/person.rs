@@ -5,6 +5,7 @@ use crate::record::Form::{self, *};
 use crate::record::Record;
 use crate::similarity::phrase::{AllWords, all_words_in_order, has_few_typos, starts_with};
 use crate::similarity::script::by_character;
+use crate::similarity::spelling::family_names_fit_unvowelled;
 use crate::similarity::{
     alternatives, characters_match, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
 };
@@ -122,6 +123,7 @@ fn share_reading(pair: &Pair, of_a: [Form; 3], of_b: [Form; 3]) -> bool {
         forms.into_iter().flat_map(move |form| alternatives(record.get(form)))
     }
     readings(pair.a, of_a).any(|a| readings(pair.b, of_b).any(|b| equal_without_spaces(a, b)))
+        || ((of_a, of_b) == (FAMILY, FAMILY) && family_names_fit_unvowelled(pair.a, pair.b))
 }
 
 fn same_standard_words(pair: &Pair) -> bool {
