@@ -58,6 +58,13 @@ impl Attribute {
 #[derive(Clone)]
 pub struct Raw<'a>([&'a str; Attribute::COUNT]);
 
+impl<'a> Raw<'a> {
+    /// Keeps as much of `value` as is read.
+    pub fn set(&mut self, attribute: Attribute, value: &'a str) {
+        self[attribute] = &value[..value.floor_char_boundary(attribute.max_bytes())];
+    }
+}
+
 impl Default for Raw<'_> {
     fn default() -> Self {
         Raw([""; Attribute::COUNT])
@@ -68,7 +75,7 @@ impl<'a> FromIterator<(Attribute, &'a str)> for Raw<'a> {
     fn from_iter<I: IntoIterator<Item = (Attribute, &'a str)>>(values: I) -> Self {
         let mut raw = Raw::default();
         for (attribute, value) in values {
-            raw[attribute] = &value[..value.floor_char_boundary(attribute.max_bytes())];
+            raw.set(attribute, value);
         }
         raw
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::{Float64Builder, Int64Builder, StringBuilder};
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, StringArray};
+use arrow_array::builder::{BinaryBuilder, Float64Builder, Int64Builder, StringBuilder};
+use arrow_array::{Array, ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray};
 use samewise_text::workers::{Cancelled, Workers};
 
 use crate::batch::Pair;
@@ -18,6 +18,7 @@ use crate::table::Prepared;
 pub type Columns = Vec<(String, Vec<ArrayRef>)>;
 
 const TASK_ROWS: usize = 4096;
+const USUAL_KEY_BYTES: usize = 20;
 
 /// At least one task, so that a table with no rows still has its types.
 fn tasks<T>(items: &[T]) -> Vec<(usize, &[T])> {
@@ -31,6 +32,12 @@ fn columns(names: impl IntoIterator<Item = impl Into<String>>, parts: &[Vec<Arra
 
 fn texts<'a>(values: impl Iterator<Item = &'a String>) -> ArrayRef {
     Arc::new(StringArray::from_iter_values(values))
+}
+
+/// Checking all of the bytes at once costs far less than checking each value.
+fn as_texts(values: BinaryArray) -> ArrayRef {
+    let mended = |_| StringArray::from_iter_values(values.iter().flatten().map(String::from_utf8_lossy));
+    Arc::new(StringArray::try_from_binary(values.clone()).unwrap_or_else(mended))
 }
 
 fn wholes(values: impl Iterator<Item = u64>) -> ArrayRef {
@@ -49,18 +56,20 @@ pub fn keys(
     workers: &Workers,
 ) -> Result<Columns, Cancelled> {
     let parts = workers.map_with(&tasks(records), KeyScratch::default, |scratch, &(start, records)| {
-        let (mut rows, mut values, mut priorities) = (Vec::new(), StringBuilder::new(), Vec::new());
-        for (row, &record) in ((first_row + start) as u64..).zip(records) {
+        let expected = records.len() * profile.methods().len();
+        let (mut rows, mut priorities) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
+        let mut values = BinaryBuilder::with_capacity(expected, expected * USUAL_KEY_BYTES);
+        for (row, &record) in ((first_row + start) as i64..).zip(records) {
             profile.for_each_key(record, scratch, |priority, key| {
                 rows.push(row);
-                priorities.push(priority.into());
-                match std::str::from_utf8(key) {
-                    Ok(key) => values.append_value(key),
-                    Err(_) => values.append_value(String::from_utf8_lossy(key)),
-                }
+                priorities.push(i64::from(priority));
+                values.append_value(key);
             });
         }
-        vec![wholes(rows.into_iter()), Arc::new(values.finish()), wholes(priorities.into_iter())]
+        let mut columns: Vec<ArrayRef> =
+            vec![Arc::new(Int64Array::from(rows)), as_texts(values.finish()), Arc::new(Int64Array::from(priorities))];
+        columns.iter_mut().for_each(Array::shrink_to_fit);
+        columns
     })?;
     Ok(columns(["row", "keyvalue", "keypriority"], &parts))
 }

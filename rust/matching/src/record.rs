@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A form is upper-case ASCII unless it says otherwise. Words are separated by one space and alternatives by `|`.
 /// An empty form is missing, and equal to nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Form {
     /// All given names, the first first, without titles or placeholders. `Mary-Jane E.` is `MARY JANE E`.
     Given,

@@ -54,7 +54,14 @@ impl TextColumn {
 }
 
 fn cells(pieces: &[Cells]) -> impl Iterator<Item = &[u8]> {
-    pieces.iter().flat_map(|piece| (0..piece.len()).map(|row| piece.get(row).unwrap_or_default()))
+    let (mut rest, mut row) = (pieces, 0);
+    // No piece is empty. This costs far less a cell than `flat_map` does.
+    std::iter::from_fn(move || {
+        let (piece, later) = rest.split_first()?;
+        let cell = piece.get(row).unwrap_or_default();
+        (rest, row) = if row + 1 == piece.len() { (later, 0) } else { (rest, row + 1) };
+        Some(cell)
+    })
 }
 
 fn tasks(rows: usize) -> Vec<Range<usize>> {
@@ -76,11 +83,10 @@ pub fn prepare<'a>(
     workers: &Workers,
 ) -> Result<Vec<Records>, Cancelled> {
     columns.sort_by_key(|column| column.attribute);
-    let new_state = || (new_preparer(), Row::default());
-    workers.map_with(&tasks(rows), new_state, |(preparer, row), rows| {
+    workers.map_with(&tasks(rows), new_preparer, |preparer, rows| {
         let pieces: Vec<_> = columns.iter().map(|column| column.text.pieces(rows)).collect();
         let mut readers: Vec<_> = pieces.iter().map(|pieces| cells(pieces)).collect();
-        let mut records = Records::default();
+        let (mut row, mut records) = (Row::default(), Records::default());
         for _ in rows.clone() {
             for (column, reader) in columns.iter().zip(&mut readers) {
                 row.add(column.attribute, reader.next().unwrap_or_default(), column.day_first);
@@ -134,17 +140,38 @@ pub fn prepare_one(mut cells: Vec<(Attribute, &str)>, preparer: &mut Preparer, o
 
 /// The values of one row. Cells come in the order of their attributes.
 #[derive(Default)]
-struct Row {
+struct Row<'a> {
+    /// The values that are a cell as it stands, as most are.
+    plain: Raw<'a>,
+    /// The others, which have been joined, cut, mended or spelled out.
     text: String,
     values: Vec<(Attribute, Range<usize>)>,
 }
 
-impl Row {
-    fn add(&mut self, attribute: Attribute, cell: &[u8], day_first: Option<bool>) {
+impl<'a> Row<'a> {
+    #[inline(always)]
+    fn add(&mut self, attribute: Attribute, cell: &'a [u8], day_first: Option<bool>) {
         let cell = cell.trim_ascii();
         if cell.is_empty() {
             return;
         }
+        let is_first = self.plain[attribute].is_empty() && self.values.last().is_none_or(|last| last.0 != attribute);
+        let is_ambiguous = day_first.is_some() && NumericDate::find(cell).is_some();
+        match as_text(cell) {
+            Some(text) if is_first && !is_ambiguous && cell.len() <= attribute.max_bytes() => {
+                self.plain[attribute] = text
+            }
+            _ => {
+                let earlier = std::mem::take(&mut self.plain[attribute]);
+                if !earlier.is_empty() {
+                    self.rewrite(attribute, earlier.as_bytes(), None);
+                }
+                self.rewrite(attribute, cell, day_first);
+            }
+        }
+    }
+
+    fn rewrite(&mut self, attribute: Attribute, cell: &[u8], day_first: Option<bool>) {
         let start = match self.values.pop_if(|(last, _)| *last == attribute) {
             Some((_, earlier)) => {
                 self.text.push_str(separator(attribute));
@@ -166,14 +193,29 @@ impl Row {
     }
 
     fn raw(&self) -> Raw<'_> {
-        self.values.iter().map(|(attribute, span)| (*attribute, cut(*attribute, &self.text[span.clone()]))).collect()
+        let mut raw = self.plain.clone();
+        for (attribute, span) in &self.values {
+            raw.set(*attribute, cut(*attribute, &self.text[span.clone()]));
+        }
+        raw
     }
 
     fn finish(&mut self, preparer: &mut Preparer, out: &mut Records) {
-        preparer.prepare(&self.raw(), out);
+        if self.values.is_empty() {
+            preparer.prepare(&self.plain, out)
+        } else {
+            preparer.prepare(&self.raw(), out)
+        }
+        self.plain = Raw::default();
         self.text.clear();
         self.values.clear();
     }
+}
+
+#[inline(always)]
+fn as_text(cell: &[u8]) -> Option<&str> {
+    // SAFETY: ASCII is UTF-8.
+    if cell.is_ascii() { Some(unsafe { std::str::from_utf8_unchecked(cell) }) } else { std::str::from_utf8(cell).ok() }
 }
 
 fn separator(attribute: Attribute) -> &'static str {

@@ -4,6 +4,7 @@ pub mod accents;
 pub mod column;
 pub mod csv;
 pub mod date;
+pub mod memo;
 pub mod short;
 pub mod texts;
 pub mod unicode;

@@ -26,6 +26,51 @@ impl Short {
         }
     }
 
+    /// All of `text`, where nothing beyond it may be read.
+    #[inline(always)]
+    pub fn of(text: &[u8]) -> Short {
+        let len = text.len();
+        let [low, high] = match len {
+            0 => [0, 0],
+            1..4 => [[0, len / 2, len - 1].iter().fold(0, |bits, &at| bits | u64::from(text[at]) << (8 * at)), 0],
+            4..16 => {
+                // Two reads of four bytes, which overlap as much as they must.
+                let four = |at: usize| u64::from(u32::from_le_bytes(*text[at..].first_chunk().expect("within")));
+                let run = |start: usize, end: usize| four(start) | four(end - 4) << (8 * (end - 4 - start));
+                [run(0, len.min(8)), run(len.saturating_sub(8), len).unbounded_shr(8 * (16 - len as u32))]
+            }
+            _ => return Short::NONE,
+        };
+        Short(u128::from(low) | u128::from(high | (len as u64 + 1) << 56) << 64)
+    }
+
+    /// The text in upper case, if it is short and has only ASCII letters and digits.
+    #[inline(always)]
+    pub fn as_upper_case_word(self) -> Option<Short> {
+        const ONES: u64 = u64::MAX / 0xFF;
+        // The top bit of each byte that is ASCII and in the range.
+        let within = |bytes: u64, first: u8, last: u8| {
+            let from = |least: u8| (bytes & (ONES * 0x7F)) + ONES * u64::from(0x80 - least);
+            from(first) & !from(last + 1) & !bytes & (ONES * 0x80)
+        };
+        let half = |bytes: u64| {
+            let upper = bytes ^ within(bytes, b'a', b'z') >> 2;
+            (u128::from(upper), within(upper, b'A', b'Z') | within(upper, b'0', b'9'))
+        };
+        let ((low, low_kept), (high, high_kept)) = (half(self.0 as u64), half((self.0 >> 64) as u64));
+        let kept = (low_kept | high_kept >> 1).count_ones();
+        (kept + 1 == (self.0 >> 120) as u32).then_some(Short(low | high << 64))
+    }
+
+    /// Appends the text, which must be short.
+    #[inline(always)]
+    pub fn push_to(self, out: &mut Vec<u8>) {
+        let (bytes, len) = self.padded();
+        let end = out.len() + len;
+        out.extend_from_slice(&bytes);
+        out.truncate(end);
+    }
+
     #[inline(always)]
     pub fn bits(self) -> u128 {
         self.0
@@ -35,5 +80,27 @@ impl Short {
     #[inline(always)]
     pub fn padded(self) -> ([u8; 16], usize) {
         (self.0.to_le_bytes(), (self.0 >> 120) as usize - 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_packed_alike_with_or_without_bytes_after_it() {
+        let text = b"abcdefghijklmnopq";
+        (0..=text.len()).for_each(|len| assert!(Short::of(&text[..len]) == Short::starting(text, len), "{len}"));
+    }
+
+    #[test]
+    fn a_word_has_only_letters_and_digits() {
+        for (at, byte) in (0..15).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
+            let mut text = *b"azAZ09azAZ09azA";
+            text[at] = byte;
+            let expected = byte.is_ascii_alphanumeric().then(|| Short::of(&text.to_ascii_uppercase()));
+            assert!(Short::of(&text).as_upper_case_word() == expected, "{byte} at {at}");
+        }
+        assert!(Short::NONE.as_upper_case_word().is_none());
     }
 }

@@ -23,6 +23,8 @@ pub struct KeyMethod {
     group: &'static str,
     segments: Vec<Segment>,
     seed: u64,
+    /// Passes over most records that have no key, without reading them.
+    needs_either: Option<[Form; 2]>,
 }
 
 impl KeyMethod {
@@ -43,7 +45,8 @@ impl KeyMethod {
         let name: String = segments.iter().map(|it| format!("{}{}", it.part().code, it.length)).collect();
         let mut prefix = Buffer::default();
         prefix.push_kept(name.as_bytes());
-        KeyMethod { prefix, seed: xxh3_64(name.as_bytes()), name, group, segments }
+        let needs_either = segments.iter().find_map(|segment| segment.needs_either());
+        KeyMethod { prefix, seed: xxh3_64(name.as_bytes()), name, group, segments, needs_either }
     }
 
     /// Every key type of `party`, at the lengths that analysis tries.
@@ -89,15 +92,15 @@ impl KeyMethod {
     pub(super) fn keys(&self, record: Record, scratch: &mut KeyScratch, mut visit: impl FnMut(&[u8])) {
         let KeyScratch { values, pieces, key } = scratch;
         self.combine(record, values, pieces, |values, pieces| {
-            key.clear();
+            let mut key = key.writer(self.prefix.len() + 2 * MAX_SEGMENTS * (1 + values.text_len()));
             key.push_from(&self.prefix, 0, self.prefix.len());
             for &[first, second] in pieces {
-                values.copy(b'^', first, key);
-                if !values.bytes(second).is_empty() {
-                    values.copy(b'+', second, key);
+                values.copy(b'^', first, &mut key);
+                if !second.is_empty() {
+                    values.copy(b'+', second, &mut key);
                 }
             }
-            visit(key.as_slice());
+            visit(key.finish());
         });
     }
 
@@ -117,6 +120,9 @@ impl KeyMethod {
         pieces: &mut Vec<Piece>,
         mut visit: impl FnMut(&Values, &[Piece]),
     ) {
+        if self.needs_either.is_some_and(|[form, other]| !record.has(form) && !record.has(other)) {
+            return;
+        }
         pieces.clear();
         let count = self.segments.len();
         let mut bounds = [0; MAX_SEGMENTS + 1];

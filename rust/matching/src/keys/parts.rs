@@ -204,6 +204,16 @@ impl Segment {
         &PARTS[usize::from(self.index)]
     }
 
+    /// Two forms, where a record that has neither is known to lack this part.
+    pub fn needs_either(self) -> Option<[Form; 2]> {
+        use Source::*;
+        match self.part().source {
+            Each(form) | Date(form, _) | Whole(Text::Of(form)) => Some([form; 2]),
+            Whole(Text::Or(form, other)) | LeadingWords(Text::Or(form, other)) => Some([form, other]),
+            _ => None,
+        }
+    }
+
     /// Whether reading it means running metaphone.
     pub fn is_slow(self) -> bool {
         use Source::*;

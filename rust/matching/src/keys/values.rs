@@ -1,8 +1,8 @@
 //! Reading the values of parts from a record, and cutting them to length.
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, Writer};
 use super::parts::{Cut, PARTS, Segment, Source, Text};
-use crate::prepare::sound::push_sound;
+use crate::prepare::sound::Sounds;
 use crate::record::{Form, Record};
 
 /// These bound the keys of one record, whatever its cells hold.
@@ -19,6 +19,13 @@ const MIN_FAMILY_WORD: usize = 3;
 pub(super) struct Span {
     start: u32,
     end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +57,7 @@ pub(super) struct Values {
     side: u8,
     spoken: Vec<u8>,
     sound: Vec<u8>,
+    sounds: Sounds,
 }
 
 const _: () = assert!(PARTS.len() <= u128::BITS as usize);
@@ -65,6 +73,7 @@ impl Default for Values {
             side: 0,
             spoken: Vec::new(),
             sound: Vec::new(),
+            sounds: Sounds::default(),
         }
     }
 }
@@ -114,9 +123,15 @@ impl Values {
         &self.text.as_slice()[span.start as usize..span.end as usize]
     }
 
+    /// No span is longer.
+    #[inline]
+    pub fn text_len(&self) -> usize {
+        self.text.len()
+    }
+
     /// Adds `mark` and the text of `span` to `key`.
     #[inline(always)]
-    pub fn copy(&self, mark: u8, span: Span, key: &mut Buffer) {
+    pub fn copy(&self, mark: u8, span: Span, key: &mut Writer) {
         key.push(mark);
         key.push_from(&self.text, span.start as usize, span.end as usize);
     }
@@ -203,8 +218,7 @@ impl Values {
             Source::WithoutDigits(text) => {
                 self.add_all(text.runs(record).flat_map(|run| run.split(u8::is_ascii_digit)))
             }
-            Source::Each(form) if record.has(form) => alternatives(record.get(form)).for_each(|it| self.add(it)),
-            Source::Each(_) => {}
+            Source::Each(form) => self.add_each(record.get(form)),
             Source::EachWord(text) => {
                 // A lone letter or digit would gather unrelated records.
                 for word in text.words(record).filter(|word| word.len() > 1) {
@@ -290,7 +304,7 @@ impl Values {
         for form in [Form::Given, Form::GivenStandard] {
             self.add(words(record.get(form)).next().unwrap_or_default());
         }
-        alternatives(record.get(Form::GivenReadings)).for_each(|reading| self.add(reading));
+        self.add_each(record.get(Form::GivenReadings));
     }
 
     fn add_family_names(&mut self, record: Record) {
@@ -301,7 +315,18 @@ impl Values {
             words(family).filter(|word| word.len() >= MIN_FAMILY_WORD).take(MAX_WORDS).for_each(|word| self.add(word));
         }
         self.add(record.get(Form::FamilyStandard));
-        alternatives(record.get(Form::FamilyReadings)).for_each(|reading| self.add(reading));
+        self.add_each(record.get(Form::FamilyReadings));
+    }
+
+    #[inline]
+    fn add_each(&mut self, form: &[u8]) {
+        if form.is_empty() {
+            return;
+        }
+        match memchr::memchr(b'|', form) {
+            None => self.add(form),
+            Some(_) => alternatives(form).for_each(|it| self.add(it)),
+        }
     }
 
     fn add_sound<'a>(&mut self, runs: impl IntoIterator<Item = &'a [u8]>) {
@@ -310,16 +335,18 @@ impl Values {
         if !self.spoken.is_empty() {
             let mut sound = std::mem::take(&mut self.sound);
             sound.clear();
-            push_sound(&self.spoken, &mut sound);
+            self.sounds.push(&self.spoken, &mut sound);
             self.add(&sound);
             self.sound = sound;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, run: &[u8]) {
         if !run.is_empty() {
-            self.add_all([run]);
+            let start = self.text.len();
+            self.text.push_kept(run);
+            self.close(start);
         }
     }
 
@@ -331,7 +358,7 @@ impl Values {
     }
 
     /// Makes a value of the text from `start` on, unless there is none.
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, start: usize) {
         if self.text.len() > start {
             let span = Span { start: start as u32, end: self.text.len() as u32 };

@@ -6,6 +6,7 @@ mod contact;
 pub mod fold;
 mod person;
 mod placeholder;
+mod recall;
 pub mod sound;
 #[cfg(test)]
 mod testing;

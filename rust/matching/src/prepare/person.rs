@@ -9,7 +9,7 @@ mod scripts;
 mod tests;
 
 use super::Reading;
-use super::sound::push_sound;
+use super::sound::Sounds;
 use crate::attribute::{Attribute, Raw};
 use crate::lexicon::{Entry, Gender, Lexicon};
 use crate::record::{Form, RecordWriter};
@@ -27,14 +27,15 @@ pub struct People<'a> {
     whole: Vec<Word>,
     whole_family: Vec<Word>,
     standard: Vec<u8>,
+    sounds: Sounds,
 }
 
 impl<'a> People<'a> {
     pub fn new(reading: &'a Reading, lexicon: &'a Lexicon) -> Self {
         let scripts = Scripts::new(&reading.languages, lexicon);
         let reader = Reader { lexicon, scripts, text: Text::default(), hints: Hints::default() };
-        let (given, family, whole, whole_family, standard) = Default::default();
-        People { reader, given, family, whole, whole_family, standard }
+        let (given, family, whole, whole_family, standard, sounds) = Default::default();
+        People { reader, given, family, whole, whole_family, standard, sounds }
     }
 
     pub fn prepare(&mut self, raw: &Raw, out: &mut RecordWriter) {
@@ -128,14 +129,14 @@ impl<'a> People<'a> {
         let Some(&first) = self.given.first() else { return };
         let forms = [Form::Given, Form::GivenStandard];
         self.reader.write_names(&self.given, forms, |entry| entry.given_standard, &mut self.standard, out);
-        out.write(Form::GivenSound, |form| push_sound(split_first_word(&self.standard).0, form));
+        out.write(Form::GivenSound, |form| self.sounds.push(split_first_word(&self.standard).0, form));
         out.set(Form::GivenReadings, self.reader.text.get(first.readings));
     }
 
     fn write_family(&mut self, out: &mut RecordWriter) {
         let forms = [Form::Family, Form::FamilyStandard];
         self.reader.write_names(&self.family, forms, |entry| entry.family_standard, &mut self.standard, out);
-        out.write(Form::FamilySound, |form| push_sound(&self.standard, form));
+        out.write(Form::FamilySound, |form| self.sounds.push(&self.standard, form));
         let text = &self.reader.text;
         // The whole name with each reading of its last word that has any.
         let Some(varied) = self.family.iter().rposition(|word| !word.readings.is_empty()) else { return };

@@ -1,4 +1,6 @@
-//! The primary code of Lawrence Philips's double metaphone, without allocating.
+//! The primary code of Lawrence Philips's double metaphone.
+
+use super::recall::Recall;
 
 /// Letters past this many are not encoded.
 const MAX_LETTERS: usize = 120;
@@ -17,6 +19,17 @@ pub fn push_sound(form: &[u8], out: &mut Vec<u8>) {
         let (code, letters) = word.next_sound();
         code.bytes().for_each(|byte| out.push(byte));
         word.at += letters;
+    }
+}
+
+/// [`push_sound`], for one thread that meets the same forms again and again.
+#[derive(Default)]
+pub struct Sounds(Recall);
+
+impl Sounds {
+    #[inline]
+    pub fn push(&mut self, form: &[u8], out: &mut Vec<u8>) {
+        self.0.push(form, out, |out| push_sound(form, out));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use arrow_array::ArrayRef;
 use samewise_text::column::{Cells, Task};
+use samewise_text::memo::Memo;
 use samewise_text::short::Short;
 
-use super::memo::Memo;
 use super::{Outcome, Runner};
 use crate::field::FieldBuilder;
 use crate::tally::Tally;

@@ -6,7 +6,6 @@
 
 mod column;
 mod detector;
-mod memo;
 mod runner;
 mod stage;
 

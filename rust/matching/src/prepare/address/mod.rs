@@ -11,12 +11,20 @@ use vocabulary::*;
 use whole::Locality;
 
 use super::placeholder::{Field, is_missing, is_repeated, without_float_tail};
+use super::recall::Recall;
 use super::words::{Gap, Kind, Word, Words};
 use crate::attribute::{Attribute, Raw};
 use crate::record::{Form, RecordWriter};
 
 const LINES: [Attribute; 4] = [Attribute::Address1, Attribute::Address2, Attribute::Address3, Attribute::Address4];
 const DISTILLED: [Form; 3] = [Form::Line1Distilled, Form::Line2Distilled, Form::Line3Distilled];
+const PLACES: [(Attribute, Form); 5] = [
+    (Attribute::City, Form::City),
+    (Attribute::SubAdminArea, Form::SubAdminArea),
+    (Attribute::AdminArea, Form::AdminArea),
+    (Attribute::PostalCode, Form::PostalCode),
+    (Attribute::Country, Form::Country),
+];
 
 #[derive(Default)]
 pub struct Addresses {
@@ -24,6 +32,7 @@ pub struct Addresses {
     /// How many blank lines come before each line that has words.
     blanks: Vec<usize>,
     cell: Words,
+    places: [Recall; PLACES.len()],
 }
 
 impl Addresses {
@@ -60,21 +69,19 @@ impl Addresses {
     }
 
     fn read_locality(&mut self, raw: &Raw, out: &mut RecordWriter) {
-        const PARTS: [(Attribute, Form); 5] = [
-            (Attribute::City, Form::City),
-            (Attribute::SubAdminArea, Form::SubAdminArea),
-            (Attribute::AdminArea, Form::AdminArea),
-            (Attribute::PostalCode, Form::PostalCode),
-            (Attribute::Country, Form::Country),
-        ];
-        for (attribute, form) in PARTS {
-            if !raw[attribute].is_empty() {
-                self.cell.read(without_float_tail(raw[attribute]));
-                if matches!(form, Form::City | Form::SubAdminArea) {
-                    WORDS.mark(&mut self.cell);
-                }
-                write_place(form, &self.cell, &self.cell.list, out);
+        for ((attribute, form), recall) in PLACES.into_iter().zip(&mut self.places) {
+            let (cell, words) = (raw[attribute], &mut self.cell);
+            if cell.is_empty() {
+                continue;
             }
+            let push = |text: &mut Vec<u8>| {
+                words.read(without_float_tail(cell));
+                if matches!(form, Form::City | Form::SubAdminArea) {
+                    WORDS.mark(words);
+                }
+                push_place(form, words, &words.list, text);
+            };
+            out.write(form, |text| recall.push(cell.as_bytes(), text, push));
         }
     }
 
@@ -240,7 +247,7 @@ fn take_locality(words: &mut Words, locality: Locality, out: &mut RecordWriter) 
     ];
     for (form, range) in parts {
         if out.get(form).is_empty() {
-            write_place(form, words, &words.list[range], out);
+            out.write(form, |text| push_place(form, words, &words.list[range], text));
         }
     }
     let list = &mut words.list;
@@ -260,10 +267,10 @@ fn take_locality(words: &mut Words, locality: Locality, out: &mut RecordWriter) 
     }
 }
 
-fn write_place(form: Form, words: &Words, run: &[Word], out: &mut RecordWriter) {
+fn push_place(form: Form, words: &Words, run: &[Word], text: &mut Vec<u8>) {
     let letters = words.letters(run);
     if form == Form::PostalCode {
-        return out.set(form, postal_code(words, run));
+        return text.extend_from_slice(postal_code(words, run));
     }
     if is_missing(letters, Field::Address) {
         return;
@@ -275,7 +282,7 @@ fn write_place(form: Form, words: &Words, run: &[Word], out: &mut RecordWriter) 
         (Form::AdminArea, _) => REGIONS.get(letters),
         _ => None,
     };
-    out.write(form, |text| match (code, run) {
+    match (code, run) {
         (Some(code), _) => text.extend_from_slice(code),
         // O Fallon is O'Fallon.
         (None, [first, _, ..]) if words.typed(first) == b"O" => {
@@ -283,7 +290,7 @@ fn write_place(form: Form, words: &Words, run: &[Word], out: &mut RecordWriter) 
             words.write(&run[1..], text);
         }
         (None, _) => words.write(run, text),
-    });
+    }
 }
 
 /// The code without the country of `D-10115` or an empty ZIP+4, and nothing if it is a placeholder.

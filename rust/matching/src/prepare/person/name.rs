@@ -83,6 +83,13 @@ impl Text {
         Span::new(start..self.0.len())
     }
 
+    /// The Latin word that lies at `latin`.
+    #[inline]
+    pub fn word(&self, latin: Span, follows: Follows, lexicon: &Lexicon) -> Word {
+        let entry = lexicon.entry(self.get(latin));
+        Word { latin, own_script: Span::default(), readings: Span::default(), entry, follows }
+    }
+
     /// Adds the words of a piece of Latin text that has no space.
     #[inline]
     pub fn add_latin(&mut self, piece: &str, mut follows: Follows, lexicon: &Lexicon, words: &mut Vec<Word>) {
@@ -92,7 +99,7 @@ impl Text {
         let readings = if is_one_word && !piece.is_ascii() { self.add_spelled_out(piece) } else { Span::default() };
         for word in self.get(folded).split(|&byte| byte == b' ').filter(|word| !word.is_empty()) {
             let latin = Span::new(start..start + word.len());
-            words.push(Word { latin, own_script: Span::default(), readings, entry: lexicon.entry(word), follows });
+            words.push(Word { readings, ..self.word(latin, follows, lexicon) });
             start += word.len() + 1;
             follows = Follows::Space;
         }

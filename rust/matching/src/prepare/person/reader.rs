@@ -1,5 +1,7 @@
 //! From a record's cells to words.
 
+use samewise_text::short::Short;
+
 use super::affixes;
 use super::name::{Follows, Hints, Part, Text, Word};
 use super::scripts::Scripts;
@@ -30,8 +32,9 @@ impl Reader<'_> {
 
     #[inline]
     fn split(&mut self, cell: &str, part: Part, words: &mut Vec<Word>) {
-        if cell.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            return self.text.add_latin(cell, Follows::Space, self.lexicon, words);
+        if let Some(word) = Short::of(cell.as_bytes()).as_upper_case_word() {
+            let latin = self.text.add(|text| word.push_to(text));
+            return words.push(self.text.word(latin, Follows::Space, self.lexicon));
         }
         let separator = |c: char| match c {
             ',' | '，' | '،' | '、' => Some(Follows::Comma),

@@ -1,7 +1,7 @@
 //! Results of short cells, remembered for the length of one call. Most columns repeat themselves.
 
-use samewise_text::prefetch;
-use samewise_text::short::Short;
+use crate::prefetch;
+use crate::short::Short;
 
 const FIRST_SLOTS: usize = 1 << 14;
 const MAX_SLOTS: usize = 1 << 18;
