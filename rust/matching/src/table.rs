@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use samewise_text::column::{Cells, NotText};
+use samewise_text::short::Short;
 use samewise_text::workers::{Cancelled, Workers};
 
 use crate::attribute::{Attribute, Raw};
@@ -13,6 +14,8 @@ use crate::record::{Record, Records};
 
 /// Few enough that a small table still uses every core.
 const TASK_ROWS: usize = 8192;
+/// Rows are filled a column at a time, which makes branches predictable. So many stay in the nearest caches.
+const BLOCK_ROWS: usize = 32;
 
 /// A column of text, however it is chunked.
 pub struct TextColumn(Vec<ArrayRef>);
@@ -86,12 +89,15 @@ pub fn prepare<'a>(
     workers.map_with(&tasks(rows), new_preparer, |preparer, rows| {
         let pieces: Vec<_> = columns.iter().map(|column| column.text.pieces(rows)).collect();
         let mut readers: Vec<_> = pieces.iter().map(|pieces| cells(pieces)).collect();
-        let (mut row, mut records) = (Row::default(), Records::default());
-        for _ in rows.clone() {
+        let (mut block, mut records) = (<[Row; BLOCK_ROWS]>::default(), Records::default());
+        for start in rows.clone().step_by(BLOCK_ROWS) {
+            let block = &mut block[..BLOCK_ROWS.min(rows.end - start)];
             for (column, reader) in columns.iter().zip(&mut readers) {
-                row.add(column.attribute, reader.next().unwrap_or_default(), column.day_first);
+                for (row, cell) in block.iter_mut().zip(reader) {
+                    row.add(column.attribute, cell, column.day_first);
+                }
             }
-            row.finish(preparer, &mut records);
+            block.iter_mut().for_each(|row| row.finish(preparer, &mut records));
         }
         records.shrink_to_fit();
         records
@@ -214,8 +220,11 @@ impl<'a> Row<'a> {
 
 #[inline(always)]
 fn as_text(cell: &[u8]) -> Option<&str> {
-    // SAFETY: ASCII is UTF-8.
-    if cell.is_ascii() { Some(unsafe { std::str::from_utf8_unchecked(cell) }) } else { std::str::from_utf8(cell).ok() }
+    if Short::of(cell).is_ascii() || cell.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return Some(unsafe { std::str::from_utf8_unchecked(cell) });
+    }
+    std::str::from_utf8(cell).ok()
 }
 
 fn separator(attribute: Attribute) -> &'static str {

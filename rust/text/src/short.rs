@@ -34,10 +34,8 @@ impl Short {
             0 => [0, 0],
             1..4 => [[0, len / 2, len - 1].iter().fold(0, |bits, &at| bits | u64::from(text[at]) << (8 * at)), 0],
             4..16 => {
-                // Two reads of four bytes, which overlap as much as they must.
-                let four = |at: usize| u64::from(u32::from_le_bytes(*text[at..].first_chunk().expect("within")));
-                let run = |start: usize, end: usize| four(start) | four(end - 4) << (8 * (end - 4 - start));
-                [run(0, len.min(8)), run(len.saturating_sub(8), len).unbounded_shr(8 * (16 - len as u32))]
+                let last = up_to_eight(&text[len.saturating_sub(8)..]);
+                [up_to_eight(&text[..len.min(8)]), last.unbounded_shr(8 * (16 - len as u32))]
             }
             _ => return Short::NONE,
         };
@@ -47,19 +45,15 @@ impl Short {
     /// The text in upper case, if it is short and has only ASCII letters and digits.
     #[inline(always)]
     pub fn as_upper_case_word(self) -> Option<Short> {
-        const ONES: u64 = u64::MAX / 0xFF;
-        // The top bit of each byte that is ASCII and in the range.
-        let within = |bytes: u64, first: u8, last: u8| {
-            let from = |least: u8| (bytes & (ONES * 0x7F)) + ONES * u64::from(0x80 - least);
-            from(first) & !from(last + 1) & !bytes & (ONES * 0x80)
-        };
-        let half = |bytes: u64| {
-            let upper = bytes ^ within(bytes, b'a', b'z') >> 2;
-            (u128::from(upper), within(upper, b'A', b'Z') | within(upper, b'0', b'9'))
-        };
-        let ((low, low_kept), (high, high_kept)) = (half(self.0 as u64), half((self.0 >> 64) as u64));
-        let kept = (low_kept | high_kept >> 1).count_ones();
-        (kept + 1 == (self.0 >> 120) as u32).then_some(Short(low | high << 64))
+        let (low, high) = (upper_case(self.0 as u64), upper_case((self.0 >> 64) as u64));
+        let kept = (letters_and_digits(low) | letters_and_digits(high) >> 1).count_ones();
+        (kept + 1 == (self.0 >> 120) as u32).then_some(Short(u128::from(low) | u128::from(high) << 64))
+    }
+
+    /// Whether the text is short and ASCII.
+    #[inline(always)]
+    pub fn is_ascii(self) -> bool {
+        self != Short::NONE && (self.0 as u64 | (self.0 >> 64) as u64) & TOP_BITS == 0
     }
 
     /// Appends the text, which must be short.
@@ -83,6 +77,33 @@ impl Short {
     }
 }
 
+const ONES: u64 = u64::MAX / 0xFF;
+const TOP_BITS: u64 = ONES * 0x80;
+
+/// Four to eight bytes, in two reads that overlap as much as they must.
+#[inline(always)]
+fn up_to_eight(bytes: &[u8]) -> u64 {
+    let (first, last) = bytes.first_chunk().zip(bytes.last_chunk()).expect("at least four bytes");
+    u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (bytes.len() - 4))
+}
+
+/// The top bit of each byte that is in this range of ASCII.
+#[inline(always)]
+fn within(bytes: u64, first: u8, last: u8) -> u64 {
+    let low = bytes & !TOP_BITS;
+    (low + ONES * u64::from(0x80 - first)) & !(low + ONES * u64::from(0x7F - last)) & !bytes & TOP_BITS
+}
+
+#[inline(always)]
+fn upper_case(bytes: u64) -> u64 {
+    bytes ^ within(bytes, b'a', b'z') >> 2
+}
+
+#[inline(always)]
+fn letters_and_digits(upper: u64) -> u64 {
+    within(upper, b'A', b'Z') | within(upper, b'0', b'9')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,6 +121,7 @@ mod tests {
             text[at] = byte;
             let expected = byte.is_ascii_alphanumeric().then(|| Short::of(&text.to_ascii_uppercase()));
             assert!(Short::of(&text).as_upper_case_word() == expected, "{byte} at {at}");
+            assert_eq!(Short::of(&text).is_ascii(), byte.is_ascii());
         }
         assert!(Short::NONE.as_upper_case_word().is_none());
     }

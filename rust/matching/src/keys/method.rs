@@ -123,8 +123,18 @@ impl KeyMethod {
         if self.needs_either.is_some_and(|[form, other]| !record.has(form) && !record.has(other)) {
             return;
         }
+        let (count, mut simple) = (self.segments.len(), [Piece::default(); MAX_SEGMENTS]);
+        let mut found = 0;
+        while found < count
+            && let Some(piece) = values.simple_piece(self.segments[found], record)
+        {
+            simple[found] = piece;
+            found += 1;
+        }
+        if found == count {
+            return visit(values, &simple[..count]);
+        }
         pieces.clear();
-        let count = self.segments.len();
         let mut bounds = [0; MAX_SEGMENTS + 1];
         for (at, &segment) in self.segments.iter().enumerate() {
             values.push_pieces(segment, record, pieces);

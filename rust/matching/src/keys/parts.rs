@@ -204,6 +204,12 @@ impl Segment {
         &PARTS[usize::from(self.index)]
     }
 
+    /// The length, with 0 as no limit.
+    #[inline]
+    pub fn most(self) -> usize {
+        if self.length == 0 { u16::MAX } else { self.length }.into()
+    }
+
     /// Two forms, where a record that has neither is known to lack this part.
     pub fn needs_either(self) -> Option<[Form; 2]> {
         use Source::*;

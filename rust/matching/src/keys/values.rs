@@ -22,6 +22,11 @@ pub(super) struct Span {
 }
 
 impl Span {
+    #[inline(always)]
+    fn first_bytes(self, count: usize) -> Span {
+        Span { end: self.end.min(self.start + count as u32), ..self }
+    }
+
     #[inline]
     pub fn is_empty(self) -> bool {
         self.start == self.end
@@ -51,8 +56,8 @@ pub struct KeyScratch {
 pub(super) struct Values {
     text: Buffer,
     values: Vec<Value>,
-    /// A bit for each part whose entry in `ranges` is current.
-    known: u128,
+    states: [State; PARTS.len()],
+    /// Where the values of each part that has been read are in `values`.
     ranges: [(u16, u16); PARTS.len()],
     side: u8,
     spoken: Vec<u8>,
@@ -60,7 +65,13 @@ pub(super) struct Values {
     sounds: Sounds,
 }
 
-const _: () = assert!(PARTS.len() <= u128::BITS as usize);
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unread,
+    /// It has one ASCII value, which is cut from the left, as most parts do.
+    Simple,
+    Other,
+}
 
 impl Default for Values {
     fn default() -> Self {
@@ -68,7 +79,7 @@ impl Default for Values {
         Values {
             text: Buffer::default(),
             values: Vec::new(),
-            known: 0,
+            states: [State::Unread; PARTS.len()],
             ranges,
             side: 0,
             spoken: Vec::new(),
@@ -115,7 +126,7 @@ impl Values {
     pub fn forget(&mut self) {
         self.text.clear();
         self.values.clear();
-        self.known = 0;
+        self.states.fill(State::Unread);
     }
 
     #[inline]
@@ -136,18 +147,36 @@ impl Values {
         key.push_from(&self.text, span.start as usize, span.end as usize);
     }
 
+    /// The part's state, once it has been read.
+    #[inline(always)]
+    fn state(&mut self, segment: Segment, record: Record) -> State {
+        let index = usize::from(segment.index);
+        if self.states[index] == State::Unread {
+            let (start, part) = (self.values.len(), segment.part());
+            self.read(part.source, record);
+            self.ranges[index] = (start as u16, self.values.len() as u16);
+            let is_simple = part.cut == Cut::Left && matches!(self.values[start..], [Value { is_ascii: true, .. }]);
+            self.states[index] = if is_simple { State::Simple } else { State::Other };
+        }
+        self.states[index]
+    }
+
+    /// The only piece of `segment`, if it is simple to find.
+    #[inline(always)]
+    pub fn simple_piece(&mut self, segment: Segment, record: Record) -> Option<Piece> {
+        if self.state(segment, record) != State::Simple {
+            return None;
+        }
+        let value = &self.values[usize::from(self.ranges[usize::from(segment.index)].0)];
+        Some([value.span.first_bytes(segment.most()), Span::default()])
+    }
+
     /// Appends the distinct pieces of `segment`. There are none if the record lacks it.
     #[inline(always)]
     pub fn push_pieces(&mut self, segment: Segment, record: Record, pieces: &mut Vec<Piece>) {
-        let (index, part) = (usize::from(segment.index), segment.part());
-        if self.known >> index & 1 == 0 {
-            let start = self.values.len();
-            self.read(part.source, record);
-            self.ranges[index] = (start as u16, self.values.len() as u16);
-            self.known |= 1 << index;
-        }
+        self.state(segment, record);
+        let (index, part, length) = (usize::from(segment.index), segment.part(), segment.most());
         let values = &self.values[self.ranges[index].0.into()..self.ranges[index].1.into()];
-        let length = if segment.length == 0 { u16::MAX } else { segment.length }.into();
         match (values, part.cut) {
             ([], _) => {}
             ([value], Cut::Left) => pieces.push([self.left(value, length), Span::default()]),
@@ -192,8 +221,10 @@ impl Values {
 
     #[inline]
     fn left(&self, &Value { span, is_ascii, .. }: &Value, length: usize) -> Span {
-        let end = if is_ascii { Some(span.start + length as u32) } else { self.char_starts(span).nth(length) };
-        Span { end: end.map_or(span.end, |end| end.min(span.end)), ..span }
+        if is_ascii {
+            return span.first_bytes(length);
+        }
+        Span { end: self.char_starts(span).nth(length).unwrap_or(span.end), ..span }
     }
 
     fn right(&self, &Value { span, is_ascii, .. }: &Value, length: usize) -> Span {

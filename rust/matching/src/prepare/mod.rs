@@ -84,6 +84,7 @@ impl<'a> Preparer<'a> {
     }
 
     pub fn prepare(&mut self, raw: &Raw, out: &mut Records) {
+        self.address.prefetch(raw);
         if self.party == Party::Individual {
             self.person.prepare(raw, &mut self.writer);
         }

@@ -40,6 +40,9 @@ impl<'a> People<'a> {
 
     pub fn prepare(&mut self, raw: &Raw, out: &mut RecordWriter) {
         self.read_names(raw);
+        if let [family] = &self.family[..] {
+            self.sounds.prefetch(self.reader.text.latin(family));
+        }
         self.write_given(out);
         self.write_family(out);
         self.write_hints(raw, out);

@@ -15,6 +15,14 @@ pub struct Recall {
 }
 
 impl Recall {
+    /// Starts to fetch what is known of `value`.
+    #[inline(always)]
+    pub fn prefetch(&self, value: &[u8]) {
+        if let Some(memo) = &self.memo {
+            memo.prefetched_place(Short::of(value));
+        }
+    }
+
     /// Appends what `push` would, which must depend on `value` alone.
     #[inline(always)]
     pub fn push(&mut self, value: &[u8], out: &mut Vec<u8>, push: impl FnOnce(&mut Vec<u8>)) {

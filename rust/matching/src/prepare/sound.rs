@@ -28,6 +28,11 @@ pub struct Sounds(Recall);
 
 impl Sounds {
     #[inline]
+    pub fn prefetch(&self, form: &[u8]) {
+        self.0.prefetch(form);
+    }
+
+    #[inline]
     pub fn push(&mut self, form: &[u8], out: &mut Vec<u8>) {
         self.0.push(form, out, |out| push_sound(form, out));
     }

@@ -36,6 +36,14 @@ pub struct Addresses {
 }
 
 impl Addresses {
+    /// Starts to fetch what `prepare` will look up.
+    #[inline]
+    pub fn prefetch(&self, raw: &Raw) {
+        for ((attribute, _), recall) in PLACES.iter().zip(&self.places) {
+            recall.prefetch(raw[*attribute].as_bytes());
+        }
+    }
+
     pub fn prepare(&mut self, raw: &Raw, out: &mut RecordWriter) {
         self.read_locality(raw, out);
         self.read_lines(raw);
