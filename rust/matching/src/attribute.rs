@@ -59,6 +59,11 @@ impl Attribute {
 pub struct Raw<'a>([&'a str; Attribute::COUNT]);
 
 impl<'a> Raw<'a> {
+    #[inline]
+    pub fn has_any(&self, first: Attribute, last: Attribute) -> bool {
+        self.0[first as usize..=last as usize].iter().fold(0, |all, value| all | value.len()) != 0
+    }
+
     /// Keeps as much of `value` as is read.
     pub fn set(&mut self, attribute: Attribute, value: &'a str) {
         self[attribute] = &value[..value.floor_char_boundary(attribute.max_bytes())];

@@ -91,17 +91,23 @@ impl KeyMethod {
     #[inline]
     pub(super) fn keys(&self, record: Record, scratch: &mut KeyScratch, mut visit: impl FnMut(&[u8])) {
         let KeyScratch { values, pieces, key } = scratch;
-        self.combine(record, values, pieces, |values, pieces| {
-            let mut key = key.writer(self.prefix.len() + 2 * MAX_SEGMENTS * (1 + values.text_len()));
-            key.push_from(&self.prefix, 0, self.prefix.len());
-            for &[first, second] in pieces {
-                values.copy(b'^', first, &mut key);
-                if !second.is_empty() {
-                    values.copy(b'+', second, &mut key);
+        self.combine(
+            record,
+            values,
+            pieces,
+            #[inline(always)]
+            |values, pieces| {
+                let mut key = key.writer(self.prefix.len() + 2 * MAX_SEGMENTS * (1 + values.text_len()));
+                key.push_from(&self.prefix, 0, self.prefix.len());
+                for &[first, second] in pieces {
+                    values.copy(b'^', first, &mut key);
+                    if !second.is_empty() {
+                        values.copy(b'+', second, &mut key);
+                    }
                 }
-            }
-            visit(key.finish());
-        });
+                visit(key.finish());
+            },
+        );
     }
 
     #[inline]

@@ -189,6 +189,8 @@ pub(super) struct Segment {
     /// A place in [`PARTS`].
     pub index: u8,
     pub length: u16,
+    /// The first part that has the same source, whose values this one shares.
+    pub shared: u8,
 }
 
 impl Segment {
@@ -196,7 +198,8 @@ impl Segment {
 
     pub fn new(party: Party, code: &str, length: u16) -> Option<Segment> {
         let index = PARTS.iter().position(|part| part.code == code && part.only_for.is_none_or(|it| it == party))?;
-        Some(Segment { index: index as u8, length })
+        let shared = PARTS.iter().position(|part| part.source == PARTS[index].source)?;
+        Some(Segment { index: index as u8, length, shared: shared as u8 })
     }
 
     #[inline]

@@ -68,7 +68,7 @@ pub(super) struct Values {
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Unread,
-    /// It has one ASCII value, which is cut from the left, as most parts do.
+    /// It has one value, in ASCII, as most parts do.
     Simple,
     Other,
 }
@@ -150,12 +150,12 @@ impl Values {
     /// The part's state, once it has been read.
     #[inline(always)]
     fn state(&mut self, segment: Segment, record: Record) -> State {
-        let index = usize::from(segment.index);
+        let index = usize::from(segment.shared);
         if self.states[index] == State::Unread {
             let (start, part) = (self.values.len(), segment.part());
             self.read(part.source, record);
             self.ranges[index] = (start as u16, self.values.len() as u16);
-            let is_simple = part.cut == Cut::Left && matches!(self.values[start..], [Value { is_ascii: true, .. }]);
+            let is_simple = matches!(self.values[start..], [Value { is_ascii: true, .. }]);
             self.states[index] = if is_simple { State::Simple } else { State::Other };
         }
         self.states[index]
@@ -164,10 +164,10 @@ impl Values {
     /// The only piece of `segment`, if it is simple to find.
     #[inline(always)]
     pub fn simple_piece(&mut self, segment: Segment, record: Record) -> Option<Piece> {
-        if self.state(segment, record) != State::Simple {
+        if self.state(segment, record) != State::Simple || segment.part().cut != Cut::Left {
             return None;
         }
-        let value = &self.values[usize::from(self.ranges[usize::from(segment.index)].0)];
+        let value = &self.values[usize::from(self.ranges[usize::from(segment.shared)].0)];
         Some([value.span.first_bytes(segment.most()), Span::default()])
     }
 
@@ -175,7 +175,7 @@ impl Values {
     #[inline(always)]
     pub fn push_pieces(&mut self, segment: Segment, record: Record, pieces: &mut Vec<Piece>) {
         self.state(segment, record);
-        let (index, part, length) = (usize::from(segment.index), segment.part(), segment.most());
+        let (index, part, length) = (usize::from(segment.shared), segment.part(), segment.most());
         let values = &self.values[self.ranges[index].0.into()..self.ranges[index].1.into()];
         match (values, part.cut) {
             ([], _) => {}
@@ -208,7 +208,7 @@ impl Values {
                 Cut::Pairs => {
                     for other in values[..at].iter().filter(|other| other.side != value.side) {
                         let (a, b) = (self.left(other, length), self.left(value, length));
-                        if self.bytes(a) <= self.bytes(b) { push(a, b) } else { push(b, a) }
+                        if self.bytes(a).iter().le(self.bytes(b)) { push(a, b) } else { push(b, a) }
                     }
                 }
             }
@@ -311,10 +311,16 @@ impl Values {
                 }
             }
             Source::MonthAndDay { with_year } => {
-                if let Some(date) = record.get(Form::Dob).first_chunk::<8>() {
-                    let (year, month, day) = (if with_year { &date[..4] } else { &[] }, &date[4..6], &date[6..]);
-                    if year != b"0000" && month.min(day) != b"00" {
-                        self.add_all([year, month.min(day), month.max(day)]);
+                if let ([century, year, month, day], _) = record.get(Form::Dob).as_chunks::<2>() {
+                    let [first, second] = if u16::from_be_bytes(*month) <= u16::from_be_bytes(*day) {
+                        [month, day]
+                    } else {
+                        [day, month]
+                    };
+                    let date = [*century, *year, *first, *second];
+                    let (whole, without_year) = (date.as_flattened(), date[2..].as_flattened());
+                    if first != b"00" && !(with_year && whole.starts_with(b"0000")) {
+                        self.add(if with_year { whole } else { without_year });
                     }
                 }
             }

@@ -38,6 +38,9 @@ impl<'a> Contacts<'a> {
         write(out, Form::NationalIds, raw[NationalIdNumber], push_issued_numbers);
         write(out, Form::TaxNumbers, raw[TaxNumber], push_issued_numbers);
         write(out, Form::VatNumbers, raw[VatNumber], push_issued_numbers);
+        if !raw.has_any(Uid1, CustomDate3) {
+            return;
+        }
         for (index, &form) in [Form::UIDS, Form::EIDS, Form::IEIDS].as_flattened().iter().enumerate() {
             write(out, form, raw[Uid1.plus(index)], push_ids);
         }
