@@ -147,9 +147,9 @@ pub fn prepare_one(mut cells: Vec<(Attribute, &str)>, preparer: &mut Preparer, o
 /// The values of one row. Cells come in the order of their attributes.
 #[derive(Default)]
 struct Row<'a> {
-    /// The values that are a cell as it stands, as most are.
+    /// The values that are an ASCII cell as it stands, as most are.
     plain: Raw<'a>,
-    /// The others, which have been joined, cut, mended or spelled out.
+    /// The others, which have been joined, cut, normalized or spelled out.
     text: String,
     values: Vec<(Attribute, Range<usize>)>,
 }
@@ -163,7 +163,7 @@ impl<'a> Row<'a> {
         }
         let is_first = self.plain[attribute].is_empty() && self.values.last().is_none_or(|last| last.0 != attribute);
         let is_ambiguous = day_first.is_some() && NumericDate::find(cell).is_some();
-        match as_text(cell) {
+        match as_ascii(cell) {
             Some(text) if is_first && !is_ambiguous && cell.len() <= attribute.max_bytes() => {
                 self.plain[attribute] = text
             }
@@ -219,12 +219,9 @@ impl<'a> Row<'a> {
 }
 
 #[inline(always)]
-fn as_text(cell: &[u8]) -> Option<&str> {
-    if Short::of(cell).is_ascii() || cell.is_ascii() {
-        // SAFETY: ASCII is UTF-8.
-        return Some(unsafe { std::str::from_utf8_unchecked(cell) });
-    }
-    std::str::from_utf8(cell).ok()
+fn as_ascii(cell: &[u8]) -> Option<&str> {
+    // SAFETY: ASCII is UTF-8.
+    (Short::of(cell).is_ascii() || cell.is_ascii()).then(|| unsafe { std::str::from_utf8_unchecked(cell) })
 }
 
 fn separator(attribute: Attribute) -> &'static str {
