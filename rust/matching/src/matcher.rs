@@ -60,6 +60,7 @@ pub struct Matcher {
     pub(crate) leveller: Leveller,
     pub(crate) scorer: Scorer,
     rules: Vec<Rules>,
+    has_edited_rules: bool,
 }
 
 impl Matcher {
@@ -86,6 +87,7 @@ impl Matcher {
             lexicon: Lexicon::new(&profile.reading),
             leveller: Leveller::new(party, &parts.collect::<Vec<_>>()),
             scorer: Scorer::new(&profile),
+            has_edited_rules: rules.iter().any(|it| it.shipped.is_some()),
             rules,
             profile,
         })
@@ -169,7 +171,7 @@ impl Matcher {
     /// What the profile's edits to the rules add to a pair. Rules that are as shipped only explain, and cost no time.
     #[inline]
     pub(crate) fn rule_bits(&self, a: Record, b: Record) -> f32 {
-        self.rules.iter().map(|rules| self.edit_bits(rules, a, b)).sum()
+        if self.has_edited_rules { self.rules.iter().map(|rules| self.edit_bits(rules, a, b)).sum() } else { 0.0 }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! Two records are the same, related (a household, colleagues, branches) or unrelated. The weight is log2 of the odds
 //! of the first against the other two together.
 
-use crate::levels::{Agreement, Level, Part, Shares, level_of};
+use crate::levels::{Agreement, Level, Part, Shares};
 use crate::profile::{Guard, Profile, Thresholds};
 
 named_enum! {
@@ -43,7 +43,8 @@ pub struct Scorer {
     pub prior: f32,
     pub related_prior: f32,
     pub thresholds: Thresholds,
-    guards: Vec<Guard>,
+    /// For each guard, whether it yields, and each of its parts with a bit for each level.
+    guards: Vec<(bool, Vec<(Part, u32)>)>,
     households: bool,
 }
 
@@ -56,7 +57,7 @@ impl Scorer {
             prior: 0.0,
             related_prior: 0.0,
             thresholds: profile.thresholds,
-            guards: profile.guards.clone(),
+            guards: profile.guards.iter().map(|guard| (guard.yields, conditions(guard))).collect(),
             households: profile.households,
         };
         scorer.load_chances(profile);
@@ -130,18 +131,25 @@ impl Scorer {
 
     /// The index of the first guard that holds.
     pub fn guard(&self, agreements: &[Agreement]) -> Option<usize> {
-        let level = |part| level_of(agreements, part);
+        let mut levels = [Level::Missing; Part::COUNT];
+        agreements.iter().for_each(|it| levels[it.part as usize] = it.level);
+        let level = |part: Part| levels[part as usize];
         // Relatives can share a number, so it does not outweigh both another name and another birth date or gender.
         let is_someone_else = || {
             level(Part::Given).is_conflict() && [Part::Dob, Part::Gender].into_iter().any(|it| level(it).is_conflict())
         };
         let shares_a_number = [Part::NationalId, Part::TaxNumber].into_iter().any(|it| level(it) == Level::Exact);
         let gives_way = !self.households || (shares_a_number && !is_someone_else());
-        self.guards.iter().position(|guard| {
-            !(guard.yields && gives_way)
-                && guard.when.iter().all(|(&part, levels)| levels.contains(&level_of(agreements, part)))
+        self.guards.iter().position(|(yields, when)| {
+            !(*yields && gives_way) && when.iter().all(|&(part, levels)| levels >> level(part) as u32 & 1 == 1)
         })
     }
+}
+
+fn conditions(guard: &Guard) -> Vec<(Part, u32)> {
+    const _: () = assert!(Level::COUNT <= u32::BITS as usize);
+    let bits = |levels: &[Level]| levels.iter().fold(0, |bits, &level| bits | 1 << level as u32);
+    guard.when.iter().map(|(&part, levels)| (part, bits(levels))).collect()
 }
 
 /// A fixed rising function of the weight. At the shipped thresholds a match starts at 90 and a review at 70.
