@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise.errors import ConfigError
+from samewise.io.parallel import ordered_map
 from samewise.standardization.defaults import step
 from samewise.standardization.pipeline import Pipeline
 
+_PART_ROWS = 1 << 17
 _NEVER_ISSUED = {"ssn": r"^(?:(?:000|666|9\d\d)\d{6}|\d{3}00\d{4}|\d{5}0000)$", "ssn4": "^0000$"}
 _calendar_date = Pipeline([step("parse_date", input_format="YYYYMMDD")])
 
@@ -27,7 +29,12 @@ def count_violations(field: Mapping[str, Any], values: pa.ChunkedArray, threads:
     """Count the values that break each constraint that is checked. Each member of a split value counts."""
     if pa.types.is_list(values.type):
         values = pc.list_flatten(values)
-    return {name: pc.sum(flags(values)).as_py() or 0 for name, flags in _checks(field, threads)}
+    # Arrow runs a kernel on one thread, so each gets a part of the column.
+    parts = [values.slice(start, _PART_ROWS) for start in range(0, len(values) or 1, _PART_ROWS)]
+    spread = map if threads == 1 or len(parts) == 1 else ordered_map
+    return {
+        name: sum(pc.sum(it).as_py() or 0 for it in spread(flags, parts)) for name, flags in _checks(field, threads)
+    }
 
 
 def _checks(field: Mapping[str, Any], threads: int | None) -> Iterator[tuple[str, Callable[[Any], Any]]]:

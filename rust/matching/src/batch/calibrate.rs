@@ -160,7 +160,8 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
             let share = ((pairs + 1.0) / (units.all_pairs() + SHIPPED_ALL_PAIRS)).min(0.5);
             (share / (1.0 - share)).log2() as f32
         };
-        (profile.prior, profile.related_prior) = (prior(same), prior(related));
+        // The tight keys of a large file pass most relatives by, which must not be taken to mean that there are none.
+        (profile.prior, profile.related_prior) = (prior(same), prior(related).max(shipped.related_prior));
         maximize(profile, shipped, &cells, related_class);
     }
     profile.households = has_households(&sample, &scorer, units);

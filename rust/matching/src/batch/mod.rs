@@ -28,7 +28,7 @@ use frequencies::Counts;
 use units::Units;
 
 /// The pairs that are compared: so many a record, but never fewer in all than a small file can afford.
-const PAIRS_A_RECORD: u64 = 4;
+const PAIRS_A_RECORD: u64 = 2;
 const FEWEST_PAIRS: u64 = 1_000_000;
 /// Each round counts frequencies by the clusters of the one before, and the first by those of the shipped profile,
 /// which was made for large files.
@@ -91,7 +91,8 @@ fn key_methods(
         {
             *is_keyed |= is_compared(part);
         }
-        let chosen = keys::choose(profile.party, &settings, &units.records, budget, workers)?;
+        let records: Vec<_> = units.by_address.iter().map(|&unit| units.record(unit)).collect();
+        let chosen = keys::choose(profile.party, &settings, &records, budget, workers)?;
         if !chosen.is_empty() {
             let encoded = chosen.iter().zip(1..).map(|(method, priority)| format!("{method}^{priority}"));
             profile.keys.profile = encoded.collect::<Vec<_>>().join("|");
