@@ -115,7 +115,9 @@ def test_a_name_with_no_written_vowels_meets_its_latin_spelling():
 
 
 def test_composed_and_decomposed_accents_give_the_same_keys():
-    composed, decomposed = (sw.generate_keys([smith(name, **BORN)], key_profile="loose") for name in ("Zoë", "Zoe\u0308"))
+    composed, decomposed = (
+        sw.generate_keys([smith(name, **BORN)], key_profile="loose") for name in ("Zoë", "Zoe\u0308")
+    )
     assert composed == decomposed
 
 
