@@ -100,9 +100,9 @@ def test_a_lone_junior_keeps_a_large_cluster_from_the_senior(copies):
     assert found[0] != found[1]
 
 
-@pytest.mark.parametrize(("rows", "others"), [(6, 20), (300, 0), (300, 1500)])
+@pytest.mark.parametrize(("rows", "others"), [(6, 20), (300, 0), (300, 1500), (60_000, 0)])
 def test_one_persons_many_rows_are_one_cluster_and_leave_no_value_in_the_profile(rows, others):
-    person = [smith("Olga", **BORN, phone=f"0160349{1000 + 37 * number}") for number in range(rows)]
+    person = [smith("Olga", **BORN, phone=f"016{12_345_678 + 137 * number}") for number in range(rows)]
     matches = sw.dedupe(person + strangers(others))
     assert len(set(matches.records["cluster_id"].to_pylist()[:rows])) == 1
     if not others:

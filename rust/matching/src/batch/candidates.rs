@@ -107,6 +107,24 @@ impl Candidates {
     }
 }
 
+/// The tightest of `methods` under which a large share of the records have one key, if any does.
+///
+/// No budget of pairs affords such a key, yet it may be all that joins one party's many rows. Its window keeps it linear.
+pub fn crowded_method<'m>(methods: &'m [KeyMethod], units: &Units) -> Option<&'m KeyMethod> {
+    const SAMPLE: usize = 2000;
+    let mut scratch = KeyScratch::default();
+    let is_crowded = |method: &&KeyMethod| {
+        let mut hashes = Vec::new();
+        // The units are in hash order, so the first are a fair sample.
+        for &record in units.records.iter().take(SAMPLE) {
+            method.for_each_hash(record, &mut scratch, |hash| hashes.push(hash));
+        }
+        hashes.sort_unstable();
+        hashes.chunk_by(|a, b| a == b).any(|block| block.len() > MAX_BLOCK)
+    };
+    methods.iter().filter(is_crowded).max_by_key(|method| method.name().len())
+}
+
 fn blocks(entries: Vec<u64>, units: &Units) -> Blocks {
     let mut blocks = Blocks::default();
     for block in entries.chunk_by(|a, b| a >> 32 == b >> 32).filter(|block| block.len() > 1) {

@@ -92,7 +92,9 @@ fn key_methods(
             *is_keyed |= is_compared(part);
         }
         let records: Vec<_> = units.by_address.iter().map(|&unit| units.record(unit)).collect();
-        let chosen = keys::choose(profile.party, &settings, &records, budget, workers)?;
+        let mut chosen = keys::choose(profile.party, &settings, &records, budget, workers)?;
+        let crowded = candidates::crowded_method(matcher.key_profile().methods(), units);
+        chosen.extend(crowded.filter(|method| chosen.iter().all(|it| it.name() != method.name())).cloned());
         if !chosen.is_empty() {
             let encoded = chosen.iter().zip(1..).map(|(method, priority)| format!("{method}^{priority}"));
             profile.keys.profile = encoded.collect::<Vec<_>>().join("|");
