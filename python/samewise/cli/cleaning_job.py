@@ -9,10 +9,10 @@ import pyarrow as pa
 
 import samewise as sw
 from samewise.cli import options
+from samewise.cli.run_summary import print_summary
 from samewise.io import ReadOptions, Source, open_source
 from samewise.standardization.api import Options
 from samewise.standardization.config import load_config
-from samewise.wording import printable
 
 _ARGUMENTS = options.together(
     click.argument("path", metavar="INPUT"),
@@ -61,8 +61,7 @@ class CleaningJob:
 
     def report(self, *parts: object) -> None:
         """Print to standard error how the input was read, and then `parts`."""
-        for part in [*map(printable, self.source.notes), *parts]:
-            click.echo(str(part), err=True)
+        print_summary([self.source], *parts)
 
 
 def takes_cleaning_job(command: Callable[..., None]) -> Callable[..., Any]:

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 import samewise as sw
 from samewise.cli import options
+from samewise.cli.run_summary import print_summary
 from samewise.io import ReadOptions, Source, open_source
 from samewise.io.source import Progress
-from samewise.wording import printable
 
 if TYPE_CHECKING:
     from samewise.matching.api import Matcher
@@ -83,8 +83,7 @@ class MatchingJob:
 
     def report(self, *parts: object) -> None:
         """Print to standard error how the inputs were read, and then `parts`."""
-        for part in [*(printable(note) for source in self._sources for note in source.notes), *parts]:
-            click.echo(str(part), err=True)
+        print_summary(self._sources, *parts)
 
 
 def takes_profile(command: Callable[..., None]) -> Callable[..., Any]:
