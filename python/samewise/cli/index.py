@@ -1,0 +1,5 @@
+"""The `index` command."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The `serve` command."""
+
+import click
+
+COMMANDS: list[click.Command] = []
