@@ -1,6 +1,7 @@
 """A caller's single records, as the kernels take them."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -17,7 +18,7 @@ def record_cells(record: Mapping[str, Any], party: str, given: Columns) -> list[
     if not isinstance(record, Mapping):
         raise TypeError(f"a record is a dict of attributes, not {type(record).__name__}")
     columns = _record_columns(tuple(record), party, tuple(given.items()))
-    return [(attribute, _value_text(record[key])) for key, attribute in columns]
+    return [(attribute, it if type(it := record[key]) is str else _value_text(it)) for key, attribute in columns]
 
 
 def require_a_column(given: Columns, records: Sequence[Mapping[str, Any]], party: str) -> None:
@@ -30,7 +31,8 @@ def require_a_column(given: Columns, records: Sequence[Mapping[str, Any]], party
         require_columns(mapped, keys)
 
 
-@lru_cache(maxsize=256)
+# Records that leave their empty fields out come in many layouts.
+@lru_cache(maxsize=2048)
 def _record_columns(
     keys: tuple[Any, ...], party: str, given: tuple[tuple[str, str | None], ...]
 ) -> list[tuple[Any, str]]:
@@ -43,11 +45,18 @@ def _record_columns(
 
 
 def _value_text(value: Any) -> str:
+    """Return what `as_text` makes of a value. Those of JSON skip Arrow, which takes a hundred times as long."""
+    if value is None:
+        return ""
     if isinstance(value, str):
         return value
+    if type(value) in (int, bool):
+        return str(value).lower()
+    if type(value) is float and abs(value) <= 2**53:
+        return str(int(value)) if value.is_integer() else format(Decimal(repr(value)), "f")
     if isinstance(value, list | tuple):
         return "|".join(map(_value_text, value))
-    return "" if value is None else as_text(to_column([value]))[0].as_py() or ""
+    return as_text(to_column([value]))[0].as_py() or ""
 
 
 def candidate_ids(records: Sequence[Mapping[str, Any]], party: str, id: str | None) -> Sequence[Any]:
@@ -57,8 +66,14 @@ def candidate_ids(records: Sequence[Mapping[str, Any]], party: str, id: str | No
     inferred = (key for key in records[0] if is_identifier(str(key)) and not is_attribute(str(key), party))
     for key in inferred if id is None else [id]:
         ids = [record.get(key) for record in records]
-        if not (faults := id_faults(to_column(list(ids)))):
+        if _are_plainly_distinct(ids) or not (faults := id_faults(to_column(list(ids)))):
             return ids
         if id is not None:
             raise DataError(f"the candidates' {id!r} has {faults}; every candidate needs an id of its own")
     return range(len(records))
+
+
+def _are_plainly_distinct(ids: list[Any]) -> bool:
+    """Tell the usual case without Arrow: all are whole numbers, or all are text that is not blank."""
+    kinds = set(map(type, ids))
+    return (kinds == {int} or (kinds == {str} and all(map(str.strip, ids)))) and len(set(ids)) == len(ids)

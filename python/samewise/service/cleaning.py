@@ -1,0 +1,51 @@
+"""The route that standardizes records."""
+
+from functools import lru_cache
+from typing import Any
+
+from fastapi import FastAPI
+
+import samewise as sw
+from samewise.service import bodies, replies
+from samewise.service.routing import blaming, in_thread, post
+from samewise.standardization.config import COLUMN_TYPES, Config, load_config
+from samewise.standardization.pipeline import semantic_type
+
+_SCREENS_NOTE = "The whole-file screens saw only this request, so they keep a value that many people in a file share."
+_INFERENCE_NOTE = "Types and date layouts were inferred from this request alone; send a saved plan to fix them."
+_EXAMPLE = {"records": [{"Given Name": " zoë ", "ZIP": "2057"}], "types": {"Given Name": "first_name"}}
+
+
+def add_routes(app: FastAPI) -> None:
+    @post(app, "standardize", bodies.Standardize, replies.Standardized, _EXAMPLE)
+    async def standardize(body: bodies.Standardize, _: int) -> Any:
+        """Clean records
+
+        **The whole-file screens and date inference see only this request.** Send the `plan` that was saved from the
+        whole file, and types and dates are read as they were there. A value that a screen drops from the whole file,
+        because too many people hold it, may still be kept here.
+        """
+        return await in_thread(lambda: _standardize(body))
+
+
+def _standardize(body: bodies.Standardize) -> dict[str, Any]:
+    names = set().union(*body.records, body.types or ())
+    with blaming("plan", names):
+        config = None if body.plan is None else _config(body.plan)
+    with blaming("types", names):
+        for kind in (body.types or {}).values():
+            semantic_type(kind, COLUMN_TYPES)
+    if not body.records:
+        return {"records": [], "findings": [], "notes": []}
+    options = body.model_dump(exclude={"records", "plan"})
+    with blaming("records"):
+        result = sw.plan(body.records, config, **options, threads=1).run(body.records)
+    is_inferred = config is None or config.metadata is None or config.standardization is None
+    notes = [*[_SCREENS_NOTE] * body.screens, *[_INFERENCE_NOTE] * is_inferred, *result.summary.notes]
+    return {"records": result.table.to_pylist(), "findings": result.findings, "notes": notes}
+
+
+@lru_cache(maxsize=16)
+def _config(text: str) -> Config:
+    # With a line break it is text. Without one it would be taken for a path on the server.
+    return load_config(f"{text}\n")
