@@ -1,9 +1,19 @@
 """Clean and match records about people, companies and addresses."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from samewise._core import VERSION as __version__
-from samewise.errors import ConfigError, DataError, FindingWarning, SamewiseError
+from samewise.errors import (
+    ConfigError,
+    DataError,
+    DuplicateError,
+    FindingWarning,
+    IdError,
+    SamewiseError,
+    StorageError,
+    UnknownIdError,
+)
 from samewise.exchange.api import exchange_keys
 from samewise.standardization.api import plan, standardize
 from samewise.standardization.column_names import infer_metadata
@@ -13,6 +23,7 @@ from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.plan import Plan, Result
 
 if TYPE_CHECKING:
+    from samewise.index.api import Added, AddedRows, Index
     from samewise.matching.api import (
         Evaluation,
         KeyAnalysis,
@@ -32,8 +43,7 @@ else:
         """Matching is imported on first use, so that cleaning starts without it."""
         if name not in __all__:
             raise AttributeError(f"module 'samewise' has no attribute {name!r}")
-        from samewise.matching import api
-
+        api = import_module(f"samewise.{'index' if name in ('Added', 'AddedRows', 'Index') else 'matching'}.api")
         return globals().setdefault(name, getattr(api, name))
 
     def __dir__():
@@ -41,11 +51,16 @@ else:
 
 
 __all__ = [
+    "Added",
+    "AddedRows",
     "ConfigError",
     "DataError",
+    "DuplicateError",
     "Evaluation",
     "Finding",
     "FindingWarning",
+    "IdError",
+    "Index",
     "KeyAnalysis",
     "Matcher",
     "Matches",
@@ -54,6 +69,8 @@ __all__ = [
     "Profile",
     "Result",
     "SamewiseError",
+    "StorageError",
+    "UnknownIdError",
     "__version__",
     "analyze_keys",
     "compare",

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.document import Node
-from samewise.errors import DataError
+from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.io.text import as_text
@@ -52,6 +52,10 @@ class Input:
     def subjects(self) -> set[str]:
         """What it has to compare, whatever the layout: `name`, `address`, `dob`, `phone` and so on."""
         return {subject_of(it) for it in self.columns.values() if it not in ("title", "suffix", "gender")}
+
+    @property
+    def has_number_ids(self) -> bool:
+        return self.id_column is None or bool(pa.types.is_integer(self.frame.column_type(self.id_column)))
 
     def ids(self, rows: pa.ChunkedArray) -> pa.ChunkedArray:
         """Return the ids of the rows with these numbers."""
@@ -122,6 +126,15 @@ def require_attributes(table: Input, party: str, fewest: int) -> None:
             f"{table.label}: too few usable columns for the party {party!r}: the headers name {recognised}; "
             f'{describe_columns(table.frame.names)}. Map them with --column "{example}", or columns= in Python'
         )
+
+
+def require_ids(inputs: Sequence[Input], what: str) -> None:
+    for table in inputs:
+        if table.id_column is None:
+            raise ConfigError(
+                f"{what} refers to records by id, but {table.label} has only row numbers, which change between runs; "
+                "name a column with --id, or id= in Python"
+            )
 
 
 def require_overlap(left: Input, right: Input) -> None:

@@ -99,11 +99,17 @@ class Matcher:
             candidates, id = pa.table({name: frame.column(name) for name in names}).to_pylist(), known.id_column
             others = [name for name in frame.readable_names if not is_attribute(name, self.party)]
             columns = {**(columns or {}), **{name: None for name in others if name not in known.columns}}
-            day_first = _birth_date_order([known])
+            day_first = birth_date_order([known])
         found = self._compare(driver, candidates, columns, id, keep_all=False, day_first=day_first)
         ids = candidate_ids(candidates, self.party, id)
         found.sort(key=lambda it: (it[1]["decision"] != "match", -it[1]["weight"], str(ids[it[0]])))
         return [{"id": ids[at], **fields} for at, fields in found]
+
+    def keys(self, record: Record, *, columns: Columns | None = None) -> dict[str, list[Any]]:
+        """Return the `keyvalues` of one record, strongest first, and their `keypriorities`."""
+        cells = record_cells(record, self.party, checked_columns(columns, self.party))
+        values, priorities = self._profile._matcher.keys(cells)
+        return {"keyvalues": values, "keypriorities": priorities}
 
     def generate_keys(
         self, data: Any, *, id: str | None = None, columns: Columns | None = None, threads: int | None = None
@@ -206,11 +212,27 @@ class Matcher:
             return self._profile._matcher
         return _adapted(self._profile._matcher, self._profile._switched_off, custom, day_first)
 
+    def _for_inputs(self, inputs: Sequence[Input]) -> _core.Matcher:
+        return self._for((it for table in inputs for it in table.columns.values()), birth_date_order(inputs))
+
+    def _stored_records(self, table: Input, threads: int | None = None) -> pa.ChunkedArray:
+        """Return each row's matched values as one text, which `_core.Matcher.prepare_stored` takes."""
+        return _core.stored_records(table.cells(), table.rows, threads)
+
     def _prepare(self, inputs: Sequence[Input], threads: int | None) -> _core.Prepared:
-        attributes = (attribute for table in inputs for attribute in table.columns.values())
-        matcher = self._for(attributes, _birth_date_order(inputs))
+        matcher = self._for_inputs(inputs)
         pa.default_memory_pool().release_unused()  # what reading left behind
         return matcher.prepare([(table.cells(), table.rows) for table in inputs], threads)
+
+    def _outcome(
+        self, inputs: Sequence[Input], one_to_one: bool, threads: int | None, stages: Stages | None = None
+    ) -> _core.Outcome:
+        start = stages or (lambda _: None)
+        start("preparing")
+        prepared = self._prepare(inputs, threads)
+        start("matching")
+        ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
+        return _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads)
 
     def _run(
         self,
@@ -221,19 +243,14 @@ class Matcher:
         threads: int | None,
         stages: Stages | None,
     ) -> Matches:
-        _require_room(inputs, Node(cluster_column, "cluster_column").new_name([SIDE]))
+        require_room(inputs, Node(cluster_column, "cluster_column").new_name([SIDE]))
         earlier = None
         if previous is not None:
             # Deferred, because it imports pyarrow.compute.
             from samewise.matching.previous import earlier_ids
 
             earlier = earlier_ids(previous, inputs, cluster_column)
-        start = stages or (lambda _: None)
-        start("preparing")
-        prepared = self._prepare(inputs, threads)
-        start("matching")
-        ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
-        outcome = _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads)
+        outcome = self._outcome(inputs, one_to_one, threads, stages)
         none_kept = earlier is not None and 0 < len(earlier[0]) == earlier[0].null_count
         notes = ["No id of this run is in the previous one, so every cluster id is new."] * none_kept
         return Matches(inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes)
@@ -254,7 +271,7 @@ def _adapted(
     return compiled(json.dumps(whole))._matcher
 
 
-def _birth_date_order(inputs: Sequence[Input]) -> bool | None:
+def birth_date_order(inputs: Sequence[Input]) -> bool | None:
     """Two records cannot show the order of their dates, so the profile keeps the one that the birth dates had."""
     orders = {it for table in inputs for name, it in table.day_first.items() if table.columns[name] == "dob"}
     return orders.pop() if len(orders) == 1 else None
@@ -268,7 +285,7 @@ def _for_each(given: Any, tables: int, name: str) -> list[Any]:
     return list(given)
 
 
-def _require_room(inputs: Sequence[Input], cluster_column: str) -> None:
+def require_room(inputs: Sequence[Input], cluster_column: str) -> None:
     for table in inputs:
         if cluster_column in table.frame.names:
             raise DataError(

@@ -1,6 +1,6 @@
 """What `dedupe` and `link` return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from samewise.matching.summary import Summary
 SIDE = "side"
 SIDES = ("left", "right")
 _PAIRS_IN_A_PART = 1 << 16
+_Ids = Callable[[pa.ChunkedArray], pa.ChunkedArray]
 
 
 class Matches:
@@ -62,15 +63,20 @@ class Matches:
     def _cluster_ids(self) -> pa.ChunkedArray:
         return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids
 
+    def _component_ids(self) -> pa.ChunkedArray:
+        return self._outcome.component_ids()
+
     def _pair_parts(self) -> Iterator[pa.Table]:
-        for start in range(0, self._outcome.pair_count or 1, _PAIRS_IN_A_PART):
-            (_, left), (_, right), *fields = self._outcome.pairs(start, _PAIRS_IN_A_PART, self._threads)
-            yield pa.table(
-                {"left_id": self._inputs[0].ids(left), "right_id": self._inputs[-1].ids(right), **dict(fields)}
-            )
+        return pair_parts(self._outcome, self._inputs[0].ids, self._inputs[-1].ids, self._threads)
 
     def __repr__(self) -> str:
         return repr(self.summary)
+
+
+def pair_parts(outcome: _core.Outcome, left_ids: _Ids, right_ids: _Ids, threads: int | None) -> Iterator[pa.Table]:
+    for start in range(0, outcome.pair_count or 1, _PAIRS_IN_A_PART):
+        (_, left), (_, right), *fields = outcome.pairs(start, _PAIRS_IN_A_PART, threads)
+        yield pa.table({"left_id": left_ids(left), "right_id": right_ids(right), **dict(fields)})
 
 
 def _stacked(inputs: Sequence[Input]) -> pa.Table:

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samewise.errors import ConfigError, DataError
+from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import text
 from samewise.matching.ids import id_faults, rows_of
-from samewise.matching.inputs import Input
+from samewise.matching.inputs import Input, require_ids
 from samewise.matching.matches import SIDE, SIDES, Matches
 
 
@@ -37,15 +37,6 @@ def earlier_ids(previous: Any, inputs: Sequence[Input], cluster_column: str) -> 
             raise DataError(f"the previous run: the id column {table.id_column!r} has {faults}")
         chunks += theirs.take(rows_of(table.frame.column(str(table.id_column)), ids)).chunks
     return pa.chunked_array(chunks, clusters.type), clusters
-
-
-def require_ids(inputs: Sequence[Input], what: str) -> None:
-    for table in inputs:
-        if table.id_column is None:
-            raise ConfigError(
-                f"{what} refers to records by id, but {table.label} has only row numbers, which change between runs; "
-                "name a column with --id, or id= in Python"
-            )
 
 
 def _column(frame: Frame, name: str) -> pa.ChunkedArray:

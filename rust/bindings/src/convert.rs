@@ -15,6 +15,7 @@ use samewise_text::column::NotText;
 use samewise_text::workers::{Cancelled, Workers};
 
 pyo3::import_exception!(samewise.errors, ConfigError);
+pyo3::import_exception!(samewise.errors, DataError);
 
 pub type Threads = Option<NonZeroUsize>;
 

@@ -5,6 +5,7 @@ mod csv;
 mod exchange;
 mod matching;
 mod matching_batch;
+mod matching_store;
 mod standardize;
 
 use pyo3::prelude::*;
@@ -27,6 +28,10 @@ mod _core {
     #[pymodule_export]
     use crate::matching_batch::{Labels, Outcome};
     #[pymodule_export]
+    use crate::matching_store::{
+        joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,
+    };
+    #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
 
     #[pymodule_export]
@@ -35,6 +40,13 @@ mod _core {
     const UNICODE_VERSION: &str = samewise_text::unicode::VERSION;
     #[pymodule_export]
     const MAX_VALUE_BYTES: usize = samewise_standardize::MAX_VALUE_BYTES;
+
+    #[pymodule_export]
+    const KEYS_VERSION: &str = samewise_matching::KEYS_VERSION;
+    #[pymodule_export]
+    const MAX_BLOCK: usize = samewise_matching::keys::MAX_BLOCK;
+    #[pymodule_export]
+    const WINDOW: usize = samewise_matching::keys::WINDOW;
 
     #[pyfunction]
     fn first_values(column: pyo3_arrow::PyChunkedArray, count: usize) -> PyResult<Vec<String>> {

@@ -4,24 +4,25 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
 use pyo3_arrow::PyChunkedArray;
-use samewise_matching::attribute::{Attribute, Party};
+use samewise_matching::attribute::{Attribute, Party, Raw};
 use samewise_matching::fields::{Fields, Value};
 use samewise_matching::output::{self, Columns};
 use samewise_matching::profile::Profile;
 use samewise_matching::record::{Record, Records};
 use samewise_matching::score::Decision;
 use samewise_matching::table::{self, Column, TextColumn};
-use samewise_matching::{date_order, ids, keys, matcher, prevailing};
+use samewise_matching::{date_order, ids, keys, matcher, prevailing, stored};
 
-use crate::convert::{ConfigError, Threads, chunked_array, not_text, run, text};
+use crate::convert::{ConfigError, DataError, Threads, chunked_array, not_text, run, text};
 use crate::matching_batch::numbers;
 
 pub type PyColumns<'py> = Vec<(String, Bound<'py, PyAny>)>;
-type Cells<'py> = Vec<(String, Bound<'py, PyString>)>;
+pub type Cells<'py> = Vec<(String, Bound<'py, PyString>)>;
 /// An attribute, its text, and whether its dates are day-first.
-type AttributeColumn = (String, PyChunkedArray, Option<bool>);
+pub type AttributeColumn = (String, PyChunkedArray, Option<bool>);
 
 pub fn to_python(py: Python<'_>, columns: Columns) -> PyResult<PyColumns<'_>> {
     let convert = |(name, chunks): (String, Vec<arrow_array::ArrayRef>)| {
@@ -41,6 +42,18 @@ pub fn profile_json(profile: &Profile) -> String {
 
 fn attribute(name: &str) -> PyResult<Attribute> {
     Attribute::from_name(name).map_err(ConfigError::new_err)
+}
+
+pub fn read_record<R>(cells: &Cells, take: impl FnOnce(&Raw) -> R) -> PyResult<R> {
+    let cells = cells.iter().map(|(name, cell)| Ok((attribute(name)?, text(cell)?))).collect::<PyResult<Vec<_>>>()?;
+    Ok(table::read_one(cells.iter().map(|(it, cell)| (*it, &**cell)).collect(), take))
+}
+
+pub fn table_columns(columns: Vec<AttributeColumn>) -> PyResult<Vec<Column>> {
+    let column = |(name, column, day_first): AttributeColumn| {
+        Ok(Column { attribute: attribute(&name)?, text: text_column(&column)?, day_first })
+    };
+    columns.into_iter().map(column).collect()
 }
 
 #[pyfunction]
@@ -116,17 +129,29 @@ impl Matcher {
     ) -> PyResult<Vec<(usize, Bound<'py, PyDict>)>> {
         let (mut preparer, mut prepared) = (self.0.preparer(), Records::default());
         for cells in &records {
-            let cells = cells.iter().map(|(name, cell)| Ok((attribute(name)?, text(cell)?)));
-            let cells = cells.collect::<PyResult<Vec<_>>>()?;
-            table::prepare_one(cells.iter().map(|(it, cell)| (*it, &**cell)).collect(), &mut preparer, &mut prepared);
+            read_record(cells, |raw| preparer.prepare(raw, &mut prepared))?;
         }
         let mut prepared = prepared.iter();
         let Some(driver) = prepared.next() else { return Ok(Vec::new()) };
-        let mut fields = Fields::new(&self.0);
-        let names: Vec<_> = fields.names().iter().map(|(name, _)| PyString::new(py, name)).collect();
         let kept =
             prepared.enumerate().filter(|it| keep_all || self.0.compare(driver, it.1).decision != Decision::NoMatch);
-        kept.map(|(at, candidate)| Ok((at, to_dict(py, &names, &mut fields, [driver, candidate])?))).collect()
+        to_dicts(py, &self.0, driver, kept)
+    }
+
+    /// The values and priorities of one record's keys.
+    fn keys(&self, cells: Cells) -> PyResult<(Vec<String>, Vec<u32>)> {
+        let (mut prepared, mut found) = (Records::default(), (Vec::new(), Vec::new()));
+        read_record(&cells, |raw| self.0.preparer().prepare(raw, &mut prepared))?;
+        self.0.key_profile().for_each_key(prepared.get(0), &mut Default::default(), |priority, key| {
+            found.extend([(String::from_utf8_lossy(key).into_owned(), priority)]);
+        });
+        Ok(found)
+    }
+
+    fn prepare_stored(&self, py: Python<'_>, texts: Vec<PyBackedStr>, threads: Threads) -> PyResult<Prepared> {
+        let parts = run(py, threads, |workers| stored::prepare(&self.0, &texts, workers))?;
+        let parts = parts.ok_or_else(|| DataError::new_err("a stored record is damaged"))?;
+        Ok(Prepared { matcher: self.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows: None })
     }
 
     fn prepare(
@@ -141,14 +166,27 @@ impl Matcher {
         let left_rows = (tables.len() > 1).then(|| tables[0].1);
         let mut parts = Vec::new();
         for (columns, rows) in tables {
-            let column = |(name, column, day_first): AttributeColumn| {
-                Ok(Column { attribute: attribute(&name)?, text: text_column(&column)?, day_first })
-            };
-            let columns = columns.into_iter().map(column).collect::<PyResult<_>>()?;
+            let columns = table_columns(columns)?;
             parts.extend(run(py, threads, |workers| table::prepare(columns, rows, || self.0.preparer(), workers))?);
         }
         Ok(Prepared { matcher: self.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows })
     }
+}
+
+/// The fields of `driver` against each of the numbered `candidates`.
+pub fn to_dicts<'py, 'a>(
+    py: Python<'py>,
+    matcher: &matcher::Matcher,
+    driver: Record,
+    candidates: impl Iterator<Item = (usize, Record<'a>)>,
+) -> PyResult<Vec<(usize, Bound<'py, PyDict>)>> {
+    let mut candidates = candidates.peekable();
+    if candidates.peek().is_none() {
+        return Ok(Vec::new());
+    }
+    let mut fields = Fields::new(matcher);
+    let names: Vec<_> = fields.names().iter().map(|(name, _)| PyString::new(py, name)).collect();
+    candidates.map(|(at, candidate)| Ok((at, to_dict(py, &names, &mut fields, [driver, candidate])?))).collect()
 }
 
 fn to_dict<'py>(
@@ -181,6 +219,10 @@ pub struct Prepared {
 
 #[pymethods]
 impl Prepared {
+    fn __len__(&self) -> usize {
+        self.table.rows()
+    }
+
     fn keys<'py>(&self, py: Python<'py>, start: usize, rows: usize, threads: Threads) -> PyResult<PyColumns<'py>> {
         let columns = run(py, threads, |workers| {
             let records: Vec<_> = (start..self.table.rows()).take(rows).map(|row| self.table.get(row)).collect();

@@ -79,6 +79,12 @@ impl Outcome {
         chunked_array(py, chunks, DataType::Utf8)
     }
 
+    /// For each row, a number that is the same throughout its connected component, and in no other.
+    fn component_ids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let ids = self.outcome.component_of_row.iter().map(|&row| self.table.get(row as usize).content_hash());
+        chunked_array(py, vec![py.detach(|| output::wholes(ids))], DataType::Int64)
+    }
+
     /// `earlier` has each row's id in an earlier run, and `used` all of that run's.
     fn carried_ids<'py>(
         &self,

@@ -21,5 +21,9 @@ pub mod record;
 pub mod rules;
 pub mod score;
 pub mod similarity;
+pub mod stored;
 pub mod table;
 pub mod whole_name;
+
+/// Changes whenever the code or data that makes keys does, so that stored keys are never trusted across a change.
+pub const KEYS_VERSION: &str = env!("KEYS_VERSION");

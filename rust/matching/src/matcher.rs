@@ -112,6 +112,14 @@ impl Matcher {
         self.verdict(identifiers(a, b), &agreements, self.rule_bits(a, b))
     }
 
+    /// The places of the `candidates` that match `driver` or need review, best first. Ties keep their order.
+    pub fn rank(&self, driver: Record, candidates: &[Record]) -> Vec<usize> {
+        let verdicts = candidates.iter().map(|&candidate| self.compare(driver, candidate)).enumerate();
+        let mut kept: Vec<_> = verdicts.filter(|(_, verdict)| verdict.decision != Decision::NoMatch).collect();
+        kept.sort_by(|(_, a), (_, b)| b.decision.cmp(&a.decision).then(b.weight.total_cmp(&a.weight)));
+        kept.into_iter().map(|(at, _)| at).collect()
+    }
+
     /// The verdict, and the rule of each enabled comparison.
     pub fn explain(&self, a: Record, b: Record) -> (Verdict, impl Iterator<Item = Finding<'_>>) {
         let agreements = self.agreements(a, b);

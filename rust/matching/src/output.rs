@@ -40,7 +40,7 @@ fn as_texts(values: BinaryArray) -> ArrayRef {
     Arc::new(StringArray::try_from_binary(values.clone()).unwrap_or_else(mended))
 }
 
-fn wholes(values: impl Iterator<Item = u64>) -> ArrayRef {
+pub fn wholes(values: impl Iterator<Item = u64>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values.map(|value| value as i64)))
 }
 

@@ -260,3 +260,14 @@ impl Records {
         self.bytes.shrink_to_fit();
     }
 }
+
+impl<'a> FromIterator<Record<'a>> for Records {
+    fn from_iter<I: IntoIterator<Item = Record<'a>>>(records: I) -> Self {
+        let mut copies = Records::default();
+        for record in records {
+            copies.bytes.extend_from_slice(record.0);
+            copies.ends.push(copies.bytes.len());
+        }
+        copies
+    }
+}

@@ -13,7 +13,7 @@ use crate::prepare::Preparer;
 use crate::record::{Record, Records};
 
 /// Few enough that a small table still uses every core.
-const TASK_ROWS: usize = 8192;
+pub(crate) const TASK_ROWS: usize = 8192;
 /// Rows are filled a column at a time, which makes branches predictable. So many stay in the nearest caches.
 const BLOCK_ROWS: usize = 32;
 
@@ -80,16 +80,28 @@ pub struct Column {
 
 /// Prepares `rows` rows of `columns`, in order. The columns of one attribute are joined in the order given.
 pub fn prepare<'a>(
-    mut columns: Vec<Column>,
+    columns: Vec<Column>,
     rows: usize,
     new_preparer: impl Fn() -> Preparer<'a> + Sync,
     workers: &Workers,
 ) -> Result<Vec<Records>, Cancelled> {
+    read_rows(columns, rows, new_preparer, Preparer::prepare, Records::shrink_to_fit, workers)
+}
+
+/// Gives `add` the values of each row, with its thread's state and its task's output.
+pub fn read_rows<State, Out: Default + Send>(
+    mut columns: Vec<Column>,
+    rows: usize,
+    new_state: impl Fn() -> State + Sync,
+    add: impl Fn(&mut State, &Raw, &mut Out) + Sync,
+    finish: impl Fn(&mut Out) + Sync,
+    workers: &Workers,
+) -> Result<Vec<Out>, Cancelled> {
     columns.sort_by_key(|column| column.attribute);
-    workers.map_with(&tasks(rows), new_preparer, |preparer, rows| {
+    workers.map_with(&tasks(rows), new_state, |state, rows| {
         let pieces: Vec<_> = columns.iter().map(|column| column.text.pieces(rows)).collect();
         let mut readers: Vec<_> = pieces.iter().map(|pieces| cells(pieces)).collect();
-        let (mut block, mut records) = (<[Row; BLOCK_ROWS]>::default(), Records::default());
+        let (mut block, mut out) = (<[Row; BLOCK_ROWS]>::default(), Out::default());
         for start in rows.clone().step_by(BLOCK_ROWS) {
             let block = &mut block[..BLOCK_ROWS.min(rows.end - start)];
             for (column, reader) in columns.iter().zip(&mut readers) {
@@ -97,10 +109,10 @@ pub fn prepare<'a>(
                     row.add(column.attribute, cell, column.day_first);
                 }
             }
-            block.iter_mut().for_each(|row| row.finish(preparer, &mut records));
+            block.iter_mut().for_each(|row| row.finish(|raw| add(state, raw, &mut out)));
         }
-        records.shrink_to_fit();
-        records
+        finish(&mut out);
+        out
     })
 }
 
@@ -134,14 +146,14 @@ impl Prepared {
     }
 }
 
-/// Prepares one record, as [`prepare`] would a row.
-pub fn prepare_one(mut cells: Vec<(Attribute, &str)>, preparer: &mut Preparer, out: &mut Records) {
+/// Gives `take` the values of one record, as [`read_rows`] would a row's.
+pub fn read_one<R>(mut cells: Vec<(Attribute, &str)>, take: impl FnOnce(&Raw) -> R) -> R {
     cells.sort_by_key(|(attribute, _)| *attribute);
     let mut row = Row::default();
     for (attribute, cell) in cells {
         row.add(attribute, cell.as_bytes(), None);
     }
-    row.finish(preparer, out);
+    row.finish(take)
 }
 
 /// The values of one row. Cells come in the order of their attributes.
@@ -206,15 +218,13 @@ impl<'a> Row<'a> {
         raw
     }
 
-    fn finish(&mut self, preparer: &mut Preparer, out: &mut Records) {
-        if self.values.is_empty() {
-            preparer.prepare(&self.plain, out)
-        } else {
-            preparer.prepare(&self.raw(), out)
-        }
+    #[inline]
+    fn finish<R>(&mut self, take: impl FnOnce(&Raw) -> R) -> R {
+        let taken = if self.values.is_empty() { take(&self.plain) } else { take(&self.raw()) };
         self.plain = Raw::default();
         self.text.clear();
         self.values.clear();
+        taken
     }
 }
 

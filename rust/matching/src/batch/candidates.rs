@@ -6,12 +6,7 @@ use samewise_text::workers::{Cancelled, Workers};
 
 use super::outcome::Crowd;
 use super::units::Units;
-use crate::keys::{self, KeyMethod, KeyScratch, MAX_BLOCK, WINDOW};
-use crate::record::Form;
-
-/// An oversized block is sorted by these, so that a window over it holds the likeliest partners.
-const SORT_FORMS: [Form; 7] =
-    [Form::Family, Form::Given, Form::NameBare, Form::Dob, Form::Street, Form::Premise, Form::Unit];
+use crate::keys::{self, KeyMethod, KeyScratch, MAX_BLOCK, SORT_FORMS, WINDOW};
 
 #[derive(Clone, Copy, Default)]
 struct Run {

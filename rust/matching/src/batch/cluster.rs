@@ -51,7 +51,8 @@ pub fn strongest_first(links: &[Link]) -> Vec<Fate> {
     fates
 }
 
-fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
+/// For each unit, a unit that is the same for all that `links` connect.
+pub fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
     let mut sets = Sets::new(units.len());
     for link in links {
         let (a, b) = (sets.root(link.a), sets.root(link.b));
@@ -72,10 +73,10 @@ pub fn cluster(
     matcher: &Matcher,
     units: &Units,
     mut links: Vec<Link>,
+    component: &[u32],
     workers: &Workers,
 ) -> Result<Clusters, Cancelled> {
     // No decision reaches beyond a connected component, so each task takes some whole ones.
-    let component = components(links.iter().copied(), units);
     let of = |link: &Link| component[link.a as usize];
     links.sort_by_cached_key(of);
     let mut tasks = Vec::new();

@@ -61,12 +61,29 @@ pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) 
     let links = edges.links(&matcher, workers)?;
     let compared = edges.compared;
     drop(edges);
+    let components = cluster::components(links.iter().copied(), &units);
     let clusters = if job.one_to_one {
         one_to_one::pair_off(&matcher, &units, &links)
     } else {
-        cluster::cluster(&matcher, &units, links, workers)?
+        cluster::cluster(&matcher, &units, links, &components, workers)?
     };
-    Ok(Outcome::new(&matcher, &units, &clusters, compared, crowds))
+    Ok(Outcome::new(&matcher, &units, &clusters, &components, compared, crowds))
+}
+
+/// The rows from `new_rows` on that one of the rows before would be linked to in a run, for better or worse.
+pub fn reached(
+    matcher: &Matcher,
+    records: &[Record],
+    new_rows: usize,
+    workers: &Workers,
+) -> Result<Vec<u32>, Cancelled> {
+    let units = Units::new(records, &Job { left_rows: Some(new_rows), ..Job::default() }, workers)?;
+    let candidates = Candidates::new(matcher.key_profile().methods(), &units, workers)?;
+    let links = Edges::new(matcher, &matcher.scorer, &units, &candidates, workers)?.links(matcher, workers)?;
+    // A copy needs no key.
+    let copies = (1..units.len() as u32).filter(|&unit| units.hashes[unit as usize - 1] == units.hashes[unit as usize]);
+    let ends = links.iter().flat_map(|link| [link.a, link.b]).chain(copies);
+    Ok(ends.filter(|&unit| !units.is_left(unit)).map(|unit| units.rows(unit)[0]).collect())
 }
 
 fn compiled(profile: Profile) -> Matcher {

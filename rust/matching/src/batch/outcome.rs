@@ -16,6 +16,8 @@ pub struct Outcome {
     pub cluster_of_row: Vec<u32>,
     /// For each cluster, a hash of one member's content.
     pub cluster_ids: Vec<u64>,
+    /// For each row, one row of its connected component. No decision about a row looks beyond that.
+    pub component_of_row: Vec<u32>,
     pub pairs: Vec<Pair>,
     pub profile: Profile,
     pub summary: Summary,
@@ -61,6 +63,7 @@ impl Outcome {
         matcher: &Matcher,
         units: &Units,
         clusters: &Clusters,
+        components: &[u32],
         compared: u64,
         crowds: Vec<Crowd>,
     ) -> Self {
@@ -71,6 +74,7 @@ impl Outcome {
             units_in[root as usize] += 1;
         }
         let (mut cluster_of_row, mut cluster_ids, mut pairs) = (vec![0; units.row_count()], Vec::new(), Vec::new());
+        let mut component_of_row = vec![0; units.row_count()];
         let mut cluster_of_root = vec![u32::MAX; units.len()];
         let (mut copies, mut largest_cluster) = (0, 1);
         for (unit, &root) in all_units.clone().zip(&clusters.roots) {
@@ -91,6 +95,7 @@ impl Outcome {
             }
             for &row in rows {
                 cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster() };
+                component_of_row[row as usize] = units.rows(components[unit as usize])[0];
             }
             if let Some(own) = own.filter(|own| holds_together || own.decision != Decision::NoMatch) {
                 let firsts = if rows_in[root] <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
@@ -123,7 +128,7 @@ impl Outcome {
             households: matcher.profile().households,
             crowds,
         };
-        Outcome { cluster_of_row, cluster_ids, pairs, profile: matcher.profile().clone(), summary }
+        Outcome { cluster_of_row, cluster_ids, component_of_row, pairs, profile: matcher.profile().clone(), summary }
     }
 }
 

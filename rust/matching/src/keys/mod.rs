@@ -20,6 +20,11 @@ pub use method::{KeyMethod, for_each_hash};
 pub use profile::{KeyProfile, KeySettings};
 pub use values::KeyScratch;
 
+use crate::record::Form;
+
 /// A block of more records than this is not compared in full: each record meets only [`WINDOW`] that follow it.
 pub const MAX_BLOCK: usize = 100;
 pub const WINDOW: usize = 20;
+/// An oversized block is sorted by these, so that a window over it holds the likeliest partners.
+pub const SORT_FORMS: [Form; 7] =
+    [Form::Family, Form::Given, Form::NameBare, Form::Dob, Form::Street, Form::Premise, Form::Unit];

@@ -1,0 +1,73 @@
+"""What an index remembers besides its records: its profile, and how its caller's records are read."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+
+from samewise import _core
+from samewise.matching.columns import Columns
+from samewise.matching.inputs import Input
+from samewise.matching.matcher import Matcher, birth_date_order
+from samewise.matching.profile import compiled
+
+
+@dataclass(frozen=True)
+class Reading:
+    """It grows with the records, so that a search is read as the tables before it were.
+
+    Attributes:
+        columns: The columns that were mapped by the caller, or left out.
+        custom: The custom attributes that any record has had, which are therefore compared.
+        day_first: The order of the first table's birth dates, if they showed one.
+    """
+
+    id_column: str | None = None
+    columns: dict[str, str | None] = field(default_factory=dict)
+    custom: list[str] = field(default_factory=list)
+    day_first: bool | None = None
+    infers_dates: bool = True
+
+    def after_record(self, attributes: Iterable[str]) -> "Reading":
+        return replace(self, custom=sorted({*self.custom, *(it for it in attributes if it.startswith("custom"))}))
+
+    def after_table(self, table: Input, given: Columns, is_first: bool) -> "Reading":
+        unused = dict.fromkeys(name for name in table.frame.readable_names if name not in table.columns)
+        return replace(
+            self.after_record(table.columns.values()),
+            id_column=self.id_column or table.id_column,
+            columns={**unused, **given, **self.columns},
+            day_first=birth_date_order([table]) if is_first else self.day_first,
+        )
+
+
+class Settings:
+    """The file's settings, as of one transaction."""
+
+    def __init__(self, matcher: Matcher, reading: Reading) -> None:
+        self.matcher = matcher
+        self.reading = reading
+        self.kernel: _core.Matcher = matcher._for(reading.custom, reading.day_first)
+
+    def save(self, connection: sqlite3.Connection) -> None:
+        connection.execute("UPDATE settings SET value = ? WHERE name = 'reading'", [json.dumps(asdict(self.reading))])
+
+
+def first_settings(matcher: Matcher) -> dict[str, str]:
+    return {
+        "keys_version": _core.KEYS_VERSION,
+        "reading": json.dumps(asdict(Reading(infers_dates=matcher._infers_dates))),
+        "switched_off": json.dumps(sorted(matcher.profile._switched_off)),
+        "profile": matcher.profile._matcher.profile_json(),
+    }
+
+
+def setting(connection: sqlite3.Connection, name: str) -> str:
+    return str(connection.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()[0])
+
+
+def stored_matcher(connection: sqlite3.Connection) -> Matcher:
+    profile = compiled(setting(connection, "profile"), frozenset(json.loads(setting(connection, "switched_off"))))
+    matcher = Matcher(profile=profile)
+    matcher._infers_dates = json.loads(setting(connection, "reading"))["infers_dates"]
+    return matcher
