@@ -87,9 +87,9 @@ class Matching(Body):
     def _short(cls, options: dict[str, Any] | None) -> dict[str, Any] | None:
         try:
             text = json.dumps(options, allow_nan=False, ensure_ascii=False)
-            text.encode()
-        except (ValueError, RecursionError):
-            raise ValueError("may hold no NaN, infinity, lone surrogate or deep nesting") from None
+            json.loads(text.encode(), parse_int=lambda digits: float(int(digits)))
+        except (ValueError, OverflowError, RecursionError):
+            raise ValueError("may hold no NaN, huge number, lone surrogate or deep nesting") from None
         if len(text) > MOST_OPTION_CHARACTERS:
             raise ValueError(f"may have at most {MOST_OPTION_CHARACTERS:,} characters")
         return options
@@ -114,15 +114,15 @@ class Search(Body):
 class Add(Body):
     record: Record
     refuse_duplicate: bool = False
-    """Store nothing if the record matches a stored one."""
+    """Store nothing if the record matches another."""
 
 
 class Stored(Body):
     id: Id
 
 
-class Update(Stored):
-    record: Record
+class Update(Add, Stored):
+    pass
 
 
 AnyBody = TypeVar("AnyBody", bound=Body)

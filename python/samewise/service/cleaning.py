@@ -8,11 +8,11 @@ from fastapi import FastAPI
 import samewise as sw
 from samewise.service import bodies, replies
 from samewise.service.routing import blaming, in_thread, post
-from samewise.standardization.config import COLUMN_TYPES, Config, load_config
-from samewise.standardization.pipeline import semantic_type
+from samewise.standardization.config import Config, load_config
 
 _SCREENS_NOTE = "The whole-file screens saw only this request, so they keep a value that many people in a file share."
 _INFERENCE_NOTE = "Types and date layouts were inferred from this request alone; send a saved plan to fix them."
+_SETTINGS = ("types", "plan", "date_format", "latest_birth_year")
 _EXAMPLE = {"records": [{"Given Name": " zoë ", "ZIP": "2057"}], "types": {"Given Name": "first_name"}}
 
 
@@ -32,13 +32,11 @@ def _standardize(body: bodies.Standardize) -> dict[str, Any]:
     names = set().union(*body.records, body.types or ())
     with blaming("plan", names):
         config = None if body.plan is None else _config(body.plan)
-    with blaming("types", names):
-        for kind in (body.types or {}).values():
-            semantic_type(kind, COLUMN_TYPES)
     if not body.records:
         return {"records": [], "findings": [], "notes": []}
     options = body.model_dump(exclude={"records", "plan"})
-    with blaming("records"):
+    given = ", ".join(name for name in _SETTINGS if getattr(body, name))
+    with blaming("records"), blaming(given or "records", names, sw.ConfigError):
         result = sw.plan(body.records, config, **options, threads=1).run(body.records)
     is_inferred = config is None or config.metadata is None or config.standardization is None
     notes = [*[_SCREENS_NOTE] * body.screens, *[_INFERENCE_NOTE] * is_inferred, *result.summary.notes]

@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-def add_routes(app: FastAPI, index: "sw.Index") -> None:
+def add_routes(app: FastAPI, index: sw.Index) -> None:
     new, stored = EXAMPLES[index.party]
     by_id = {"id": stored["id"]}
 
@@ -49,10 +49,10 @@ def add_routes(app: FastAPI, index: "sw.Index") -> None:
         """Read a stored record"""
         return {"record": await _call(lambda: index.get(body.id), _READING, "id")}
 
-    @post(app, "index/update", bodies.Update, replies.Added, {**by_id, "record": new}, _BY_ID)
+    @post(app, "index/update", bodies.Update, replies.Added, {**by_id, "record": new}, _CONFLICT | _BY_ID)
     async def update(body: bodies.Update, _: int) -> Any:
         """Replace a stored record, and renew its keys"""
-        return await _call(lambda: index.update(body.id, body.record), _WRITING)
+        return await _call(lambda: index.update(body.id, body.record, refuse_duplicate=body.refuse_duplicate), _WRITING)
 
     @post(app, "index/remove", bodies.Stored, replies.Removed, by_id, _BY_ID)
     async def remove(body: bodies.Stored, _: int) -> Any:

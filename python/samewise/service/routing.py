@@ -11,7 +11,7 @@ from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from samewise.errors import ConfigError, DataError
+from samewise.errors import SamewiseError
 from samewise.service import replies
 from samewise.service.bodies import AnyBody, parse
 from samewise.service.protection import Refusal
@@ -79,8 +79,10 @@ def post(
 
 
 @contextmanager
-def blaming(field: str, names: Collection[str] | None = None) -> Iterator[None]:
-    """Lay the library's errors at `field`.
+def blaming(
+    field: str, names: Collection[str] | None = None, kind: type[SamewiseError] = SamewiseError
+) -> Iterator[None]:
+    """Lay the library's errors of one `kind` at `field`.
 
     Args:
         names: For a field that holds settings, all that a message may quote. The library quotes a wrong setting,
@@ -88,7 +90,7 @@ def blaming(field: str, names: Collection[str] | None = None) -> Iterator[None]:
     """
     try:
         yield
-    except (ConfigError, DataError) as error:
+    except kind as error:
         message = str(error) if names is None else _quoting_only(names, str(error))
         message = message[:_MOST_MESSAGE_CHARACTERS].encode(errors="replace").decode()
         raise Refusal(422, "invalid", message, field) from None
