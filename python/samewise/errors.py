@@ -16,7 +16,7 @@ class DataError(SamewiseError, ValueError):
 
 
 class StorageError(DataError):
-    """An index cannot be read or written: the disk is full, it stays locked, or it is damaged. Nothing was changed."""
+    """An index cannot be read or written: the disk is full, it stays locked, or it is damaged."""
 
 
 class IdError(DataError):

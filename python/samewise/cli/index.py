@@ -1,5 +1,121 @@
-"""The `index` command."""
+"""The commands that build, change and query a stored index."""
+
+from typing import Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+import samewise as sw
+from samewise.cli import options
+from samewise.cli.matching_job import MatchingJob, takes_matching_job
+from samewise.cli.matching_keys import _json, _record
+from samewise.cli.progress import progress_bar
+from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.wording import counted
+
+_index = click.argument("index_path", metavar="INDEX")
+
+
+@click.group()
+def index() -> None:
+    """Keep records with their keys in one file, and match new ones against it."""
+
+
+@index.command()
+@click.argument("path", metavar="INPUT")
+@options.output("The index to make. It must not exist.")
+@takes_matching_job
+def build(job: MatchingJob, path: str, output: str) -> None:
+    """Make an index of a file, with a profile adapted to it.
+
+    \b
+    samewise index build customers.csv -o customers.index
+    """
+    if output == "-":
+        raise click.UsageError("an index is a file, and cannot go to standard output")
+    check_destination(output, job.inputs(path))
+    with progress_bar("reading", "indexing") as start:
+        data = job.read(path, start("reading"))
+        start("indexing")
+        with sw.Index.build(output, data, **job.configuration, **job.arguments) as built:
+            summary = built.summary()
+    job.report(summary)
+
+
+@index.command()
+@_index
+@click.argument("path", metavar="INPUT")
+@click.option("-o", "--output", "records", metavar="FILE", help="Also write the input with its clusters.")
+@click.option("--pairs", metavar="FILE", help="Also write the new pairs that match or need review.")
+@click.option("--merges", metavar="FILE", help="Also write each retired cluster id, and the one that replaced it.")
+@click.option("--moved", metavar="FILE", help="Also write the stored records whose cluster id changed.")
+@click.option("--replace", is_flag=True, help="A record whose id is stored replaces that one.")
+@click.option("--refuse-duplicate", is_flag=True, help="Store nothing if any record matches another.")
+@click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
+@takes_matching_job
+def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
+    """Match new or changed records against an index, and store them.
+
+    \b
+    samewise index add customers.index today.csv --replace -o today-clustered.csv --merges merges.csv
+    """
+    outputs = {name: settings.pop(name) for name in ("records", "pairs", "merges", "moved")}
+    options.require_own_files({"--output" if name == "records" else f"--{name}": it for name, it in outputs.items()})
+    outputs, inputs = {name: it for name, it in outputs.items() if it}, job.inputs(path, index_path)
+    for output in outputs.values():
+        check_output(output, inputs)
+    with _opened(index_path, job) as stored, progress_bar("reading", "matching", "writing") as start:
+        data = job.read(path, start("reading"))
+        start("matching")
+        added = stored.add(data, **job.arguments, **settings)
+        start("writing")
+        for name, output in outputs.items():
+            write_table(getattr(added, name), output, inputs=inputs)
+    job.report(added)
+
+
+@index.command()
+@_index
+@click.argument("record")
+@click.option("--limit", type=click.IntRange(min=1), default=20, metavar="N", help="Default: 20.")
+def search(index_path: str, record: str, limit: int) -> None:
+    """Print the stored records that match one record or need review, as JSON.
+
+    RECORD is a JSON object, or a file with one record, or - for JSON on standard input.
+
+    \b
+    samewise index search customers.index '{"fullname": "Bill Lund", "dob": "1970-03-14"}'
+    """
+    with _opened(index_path) as stored:
+        write_text(_json(stored.search(_record(record, "RECORD"), limit=limit)), "-")
+
+
+@index.command()
+@_index
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def remove(index_path: str, ids: tuple[str, ...]) -> None:
+    """Take records out, and leave nothing of them in the file."""
+    with _opened(index_path) as stored:
+        moved = stored.remove(*ids)
+    click.echo(f"Removed {counted(len(set(ids)), 'record')}; {len(moved):,} of the others changed cluster.", err=True)
+
+
+@index.command()
+@_index
+@options.output("Where to write, in the format that its extension names. Default: standard output.", default="-")
+@click.option("--save-profile", metavar="FILE", help="Also write the index's profile, to pass as --profile.")
+def export(index_path: str, output: str, save_profile: str | None) -> None:
+    """Write every stored record with its cluster."""
+    options.require_own_files({"--output": output, "--save-profile": save_profile})
+    with _opened(index_path) as stored:
+        write_table(stored.records(), output, inputs=[index_path])
+        if save_profile:
+            stored.profile.save(save_profile, inputs=[index_path])
+        click.echo(stored.summary(), err=True)
+
+
+def _opened(path: str, job: MatchingJob | None = None) -> "sw.Index":
+    given = {} if job is None else {**job.configuration, "party": click.get_current_context().params["party"]}
+    return sw.Index(path, **given, create=False)
+
+
+COMMANDS = [index]

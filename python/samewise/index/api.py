@@ -26,7 +26,7 @@ from samewise.matching.matcher import Matcher, Record, require_room
 from samewise.matching.options import OptionSource
 from samewise.matching.profile import Profile, ProfileSource, compiled
 from samewise.matching.records import record_cells
-from samewise.wording import counted
+from samewise.wording import counted, quoted
 
 if TYPE_CHECKING:
     from samewise.matching.increment import Increment
@@ -180,8 +180,11 @@ class Index:
                 raise DataError(f"the record's {key!r} is not the id that is updated, and an id cannot be changed")
             return self._put(connection, settings, own, record, columns, refuse_duplicate, _require_all)
 
-    def remove(self, *ids: Id) -> pa.Table:
+    def remove(self, *ids: Id, erase: bool = True) -> pa.Table:
         """Take records out, and leave nothing of them in the file or its log.
+
+        Args:
+            erase: Erasing writes the whole file again. To do that once for many removals, pass false and call `erase`.
 
         Returns:
             The other records whose cluster changed, as `AddedRows.moved`.
@@ -195,12 +198,28 @@ class Index:
                 leaving, nothing = _require_all(store, wanted), store.prepare([])
                 increment = match_increment(store, _column([]), nothing, removed=_column(wanted))
                 store.write(increment, leaving, [], nothing, numbers=False)
+                self._file.note_removal(connection)
         except UnknownIdError:
-            # An earlier call may have been cut short between the two steps.
-            self._file.erase_log()
+            if erase:
+                self.erase()  # an earlier call for these ids may have been cut short
             raise
-        self._file.erase_log()
+        if erase:
+            self.erase()
         return increment.moved
+
+    def erase(self) -> None:
+        """Leave nothing in the file or its log of the records that were removed."""
+        self._file.erase()
+
+    def summary(self) -> str:
+        """Say how much is stored, and which columns were left out."""
+        with self._transaction() as (connection, settings):
+            store = IndexStore(connection, settings.kernel, 1)
+            counts = f"{counted(len(store), 'record')} in {counted(store.cluster_count(), 'cluster')}."
+        left_out = [
+            name for name, it in settings.reading.columns.items() if not it and name != settings.reading.id_column
+        ]
+        return counts + (f" Not stored: {quoted(left_out)}." if left_out else "")
 
     def close(self) -> None:
         self._file.close()

@@ -17,6 +17,7 @@ _WRITE_CACHE_KB = 256 << 10
 _MAPPED_BYTES = 1 << 40  # SQLite lowers it to what it was built to allow
 _SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "INSERT INTO settings VALUES ('unerased', '')",
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, id_is_number INTEGER NOT NULL,
         cluster_id TEXT NOT NULL, component_id INTEGER NOT NULL, record TEXT NOT NULL)""",
@@ -69,14 +70,27 @@ class IndexFile:
             with connection:
                 yield connection
 
-    def erase_log(self) -> None:
-        """Empty the write-ahead log, which keeps the earlier contents of pages."""
-        with self._connection() as connection, self._turn:
-            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StorageError(
-                    f"{self.name}: the record is out of the index, but a reader in another program keeps it in the "
-                    "write-ahead log; remove it again when that has ended"
-                )
+    def erase(self) -> None:
+        """Write the file afresh and empty its log, if anything was removed since that was last done.
+
+        `secure_delete` is not enough: when SQLite moves a row between pages, it can leave a copy in the unused middle
+        of the old one.
+        """
+        try:
+            with self._connection() as connection, self._turn:
+                (removals,) = connection.execute("SELECT value FROM settings WHERE name = 'unerased'").fetchone()
+                if not removals:
+                    return
+                connection.execute("VACUUM")
+                if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise StorageError(f"{self.name}: another program is still reading it")
+                connection.execute("UPDATE settings SET value = '' WHERE name = 'unerased' AND value = ?", [removals])
+        except StorageError as error:
+            raise StorageError(f"{error}, so removed records are out of the index but not erased; try again") from None
+
+    @staticmethod
+    def note_removal(connection: sqlite3.Connection) -> None:
+        connection.execute("UPDATE settings SET value = hex(randomblob(8)) WHERE name = 'unerased'")
 
     def close(self) -> None:
         idle, self._idle = self._idle, None

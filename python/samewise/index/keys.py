@@ -16,10 +16,10 @@ _KEYS_A_QUERY = 1 << 16
 _IS_CROWDED = f"EXISTS (SELECT 1 FROM keys WHERE key = value LIMIT 1 OFFSET {_core.MAX_BLOCK})"
 _CROWDED = f"SELECT value FROM json_each(?) WHERE {_IS_CROWDED}"
 _IN_BLOCKS = "SELECT row FROM json_each(?) CROSS JOIN keys ON keys.key = value"
-_IN_WINDOW = f"""
-    SELECT * FROM (SELECT row FROM keys WHERE key = ?1 AND place < ?2 ORDER BY place DESC LIMIT {_core.WINDOW // 2})
-    UNION ALL
-    SELECT * FROM (SELECT row FROM keys WHERE key = ?1 AND place >= ?2 ORDER BY place LIMIT {_core.WINDOW // 2})"""
+_IN_WINDOW = " UNION ALL ".join(
+    f"SELECT * FROM (SELECT row FROM keys WHERE key = ?1 AND {side} LIMIT {_core.WINDOW // 2})"
+    for side in ("place < ?2 ORDER BY place DESC", "place = ?2", "place > ?2 ORDER BY place")
+)
 _UNPLACED = "SELECT keys.key, row FROM json_each(?) CROSS JOIN keys ON keys.key = value AND place = ''"
 
 

@@ -43,6 +43,9 @@ class IndexStore:
     def __len__(self) -> int:
         return int(self._connection.execute("SELECT count(*) FROM records").fetchone()[0])
 
+    def cluster_count(self) -> int:
+        return int(self._connection.execute("SELECT count(DISTINCT cluster_id) FROM records").fetchone()[0])
+
     def is_empty(self) -> bool:
         return not self._last_row()
 
