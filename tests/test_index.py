@@ -173,7 +173,8 @@ def test_a_search_is_read_as_the_table_was(tmp_path):
 
 @pytest.mark.parametrize("step", [1000, 70])
 def test_an_oversized_block_is_searched_by_its_window_as_in_a_batch(tmp_path, step):
-    rows = [{**row, "phone": "413 555 0147"} for row in unlabelled(people(400))]
+    # A batch counts exact copies once, so these differ.
+    rows = [{**row, "phone": "413 555 0147", "accountname": row["id"]} for row in unlabelled(people(400))]
     options = {"keyprofile": "PNR6^1"}
     with sw.Index(tmp_path / "it.index", options=options) as index:
         for start in range(0, len(rows), step):
