@@ -43,6 +43,9 @@ def with_record(text):
     return f'{{"record": {{"firstname": "{SECRET}", "lastname": {text}}}}}'.encode()
 
 
+PADDING_PLAN = (
+    sw.plan([PERSON]).to_yaml().replace('"trim_whitespace"', '"pad_left", params: {length: 1000000, char: "A"}')
+)
 BAD_REQUESTS = [
     (KEYS, b"", "body"),
     (KEYS, SECRET.encode(), "body"),
@@ -65,6 +68,7 @@ BAD_REQUESTS = [
     (KEYS, {"record": {f"{SECRET}@example.org": 1}}, "record"),
     (KEYS, {"record": {f"{SECRET}@example.org": {}}}, "record.*"),
     (KEYS, {"record": {f"phone{at}": SECRET for at in range(101)}}, "record"),
+    (KEYS, {"record": {"phone": ["1", f"{SECRET}\0"]}}, "record.phone[1]"),
     (KEYS, {"record": PERSON, "extra": SECRET}, "extra"),
     (KEYS, {"record": PERSON, "\ud800": SECRET}, "body"),
     (KEYS, {"record": PERSON, "columns": {"lastname": SECRET}}, "columns"),
@@ -72,7 +76,7 @@ BAD_REQUESTS = [
         (KEYS, {"record": PERSON, "options": options}, "options")
         for options in [
             *[{name: SECRET} for name in ["keyprofile", "customstring1type", "languages", "dayfirst", "nosuch"]],
-            *[{"variants": it} for it in [f"[{SECRET}", f"*{SECRET}", f"!{SECRET} a", [[f"{SECRET}\ud800", "a"]]]],
+            *[{"variants": it} for it in [f"[[{SECRET}, a]]", [SECRET], [[f"{SECRET}\ud800", "a"]]]],
             *[{"matchthreshold": it} for it in [float("nan"), 10**400, [SECRET]]],
             {"keyprofile": f"{SECRET}^'\"`"},
             {"latestbirthyear": 2**40},
@@ -93,6 +97,8 @@ BAD_REQUESTS = [
     (CLEAN, {"records": [PERSON], "date_format": SECRET}, "date_format"),
     (CLEAN, {"records": [PERSON], "plan": f"linkage_terms: [{SECRET}"}, "plan"),
     (CLEAN, {"records": [PERSON], "plan": "linkage_terms: \ud800"}, "plan"),
+    (CLEAN, {"records": [PERSON] * 10_000, "plan": PADDING_PLAN}, "plan"),
+    (CLEAN, {"records": [PERSON, {"last\0name": SECRET}]}, "records[1].*"),
 ]
 
 

@@ -15,7 +15,7 @@ from samewise.synonyms import is_identifier
 
 def record_cells(record: Mapping[str, Any], party: str, given: Columns) -> list[tuple[str, str]]:
     """Return the attributes of one record, with their values as text."""
-    if not isinstance(record, Mapping):
+    if type(record) is not dict and not isinstance(record, Mapping):
         raise TypeError(f"a record is a dict of attributes, not {type(record).__name__}")
     columns = _record_columns(tuple(record), party, tuple(given.items()))
     return [(attribute, it if type(it := record[key]) is str else _value_text(it)) for key, attribute in columns]

@@ -1,6 +1,7 @@
 """What a request may hold, and its limits."""
 
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError, field_validator
@@ -15,16 +16,15 @@ MOST_FIELDS = 100
 MOST_NAME_CHARACTERS = 200
 MOST_TEXT_CHARACTERS = 1_000
 MOST_ALTERNATIVES = 20
-MOST_OPTION_CHARACTERS = 64 << 10
+MOST_OPTION_CHARACTERS = 8 << 10  # compiling a group of variants takes the square of its size
 MOST_PLAN_CHARACTERS = 256 << 10
 
-_NO_NUL = r"^[^\x00]*$"
-_TEXT = core_schema.str_schema(max_length=MOST_TEXT_CHARACTERS, pattern=_NO_NUL, strict=True)
+_TEXT = core_schema.str_schema(max_length=MOST_TEXT_CHARACTERS, strict=True)
 _WHOLE = core_schema.int_schema(ge=-(2**63), le=2**63 - 1, strict=True)
 # Past this a float has lost digits, which may be those of an identifier.
 _FLOAT = core_schema.float_schema(ge=-(2**53), le=2**53, allow_inf_nan=False, strict=True)
 _SCALARS = [_TEXT, core_schema.none_schema(), _WHOLE, _FLOAT, core_schema.bool_schema(strict=True)]
-_TEXT_RULE = f"text of at most {MOST_TEXT_CHARACTERS:,} characters with no NUL or lone surrogate"
+_TEXT_RULE = f"text of at most {MOST_TEXT_CHARACTERS:,} characters with no lone surrogate"
 _SCALAR_RULE = f"{_TEXT_RULE}, a finite number that 64 bits hold exactly, a boolean or null"
 
 
@@ -41,7 +41,7 @@ _ALTERNATIVES = core_schema.list_schema(
 )
 _AT_MOST_FIELDS = Field(max_length=MOST_FIELDS, fail_fast=True)
 
-Name = Annotated[str, Field(max_length=MOST_NAME_CHARACTERS, pattern=_NO_NUL)]
+Name = Annotated[str, Field(max_length=MOST_NAME_CHARACTERS)]
 Id = Annotated[Any, _one_of([_TEXT, _WHOLE], f"{_TEXT_RULE}, or a whole number")]
 Cell = Annotated[Any, _one_of(_SCALARS, _SCALAR_RULE)]
 Value = Annotated[Any, _one_of([*_SCALARS, _ALTERNATIVES], f"{_SCALAR_RULE}, or a list of up to {MOST_ALTERNATIVES}")]
@@ -50,7 +50,7 @@ Record = Annotated[dict[Name, Value], _AT_MOST_FIELDS]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True, cache_strings="keys")
 
 
 class Standardize(Body):
@@ -131,21 +131,39 @@ AnyBody = TypeVar("AnyBody", bound=Body)
 def parse(kind: type[AnyBody], data: bytes) -> AnyBody:
     """Return the checked body. Pydantic's own errors would quote it."""
     try:
-        return kind.model_validate(_document(data))
-    except ValidationError as errors:
-        error = errors.errors(include_url=False, include_input=False, include_context=False)[0]
+        body = kind.model_validate_json(data)
+    except ValidationError:
+        # The slower reader lets a lone surrogate through, so that its field can be named.
+        try:
+            body = kind.model_validate(_document(data))
+        except ValidationError as errors:
+            raise _refusal(kind, errors) from None
+    # One search of the bytes is much quicker than a pattern on every value.
+    if rb"\u0000" in data and (place := next(_places_of_nul(body.model_dump(exclude={"options"})), None)):
+        raise Refusal(422, "invalid", "may hold no NUL", _field(place))
+    return body
+
+
+def _places_of_nul(value: Any) -> Iterator[list[int | str]]:
+    if isinstance(value, str) and "\0" in value:
+        yield []
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ()):
+        yield from ([key, *place] for part in (key, item) for place in _places_of_nul(part))
+
+
+def _refusal(kind: type[Body], errors: ValidationError) -> Refusal:
+    error = errors.errors(include_url=False, include_input=False, include_context=False)[0]
     place, message = list(error["loc"]), error["msg"].removeprefix("Value error, ")
     if place[-1:] == ["[key]"]:
-        place, message = place[:-2], f"a name has at most {MOST_NAME_CHARACTERS} characters, and no NUL or surrogate"
+        place, message = place[:-2], f"a name has at most {MOST_NAME_CHARACTERS} characters, and no lone surrogate"
     elif error["type"] == "extra_forbidden":
         message = f"unknown field; the fields are {', '.join(kind.model_fields)}"
     elif error["type"] == "model_type":
         message = f"must be an object; its fields are {', '.join(kind.model_fields)}"
-    raise Refusal(422, "invalid", message[0].lower() + message[1:], _field(place))
+    return Refusal(422, "invalid", message[0].lower() + message[1:], _field(place))
 
 
 def _document(data: bytes) -> Any:
-    """Python's reader lets NaN and lone surrogates through, so that their field can be named."""
     try:
         return json.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -8,10 +8,13 @@ from fastapi import FastAPI
 
 import samewise as sw
 from samewise.matching.columns import checked_columns
+from samewise.matching.options import read_options
 from samewise.service import bodies, replies
 from samewise.service.routing import blaming, by_size, in_thread, post
 
 _MOST_MATCHERS = 32
+# As text these would be read as YAML, whose aliases can stand for far more than a request may hold.
+_STRUCTURED = ("variants", "translations")
 _HOME = {"address1": "14 Alder Close", "city": "Norwich", "postalcode": "NR2 3QT"}
 EXAMPLES = {
     "individual": (
@@ -38,12 +41,18 @@ class Matchers:
             return self._plain
         key = json.dumps(options)
         if (matcher := self._by_options.pop(key, None)) is None:
-            with blaming("options", options):
-                matcher = await in_thread(lambda: sw.Matcher(profile=self._profile, options=options))
+            matcher = await in_thread(lambda: self._compile(options))
         self._by_options[key] = matcher
         if len(self._by_options) > _MOST_MATCHERS:
             del self._by_options[next(iter(self._by_options))]
         return matcher
+
+    def _compile(self, options: Mapping[str, Any]) -> sw.Matcher:
+        with blaming("options", options):
+            for name, value in read_options(options, self._profile.party).items():
+                if name in _STRUCTURED and isinstance(value, str):
+                    raise sw.ConfigError(f"{name}: must be a list or an object, and not text")
+            return sw.Matcher(profile=self._profile, options=options)
 
 
 def add_routes(app: FastAPI, profile: sw.Profile) -> None:

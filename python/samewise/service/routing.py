@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
+from starlette.routing import Route
 
 from samewise.errors import SamewiseError
 from samewise.service import replies
@@ -60,6 +61,8 @@ def post(
         summary, _, description = re.sub(r"\n +", "\n", answer.__doc__ or "").partition("\n\n")
         usual = {status: {"description": it} for status, it in _REFUSALS.items()}
         content = {"application/json": {"schema": body.model_json_schema(), "example": example}}
+        # The first route answers, without the cost of FastAPI's dependencies. The second describes it.
+        app.router.routes.insert(0, Route(f"/v1/{path}", endpoint, methods=["POST"]))
         app.add_api_route(
             f"/v1/{path}",
             endpoint,
