@@ -1,7 +1,9 @@
 """The routes of a stored index, and generated requests to every route."""
 
+import sqlite3
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import pytest
 import samewise as sw
@@ -80,6 +82,16 @@ def test_the_stateless_routes_use_the_profile_of_the_index(post):
     assert keys == sw.Matcher(options=OPTIONS).keys(BILL) != sw.Matcher().keys(BILL)
     (found,) = post("individual/match", driver=BILL, candidates=[BILL]).json()["matches"]
     assert found == {"id": 0, **sw.compare(BILL, BILL, options=OPTIONS)}
+
+
+def test_a_waiting_write_holds_no_search_up(post, path):
+    with ThreadPoolExecutor(1) as threads, closing(sqlite3.connect(path)) as other_writer:
+        other_writer.execute("BEGIN IMMEDIATE")
+        write = threads.submit(post, "index/add", record={"fullname": "Imre Szabo"})
+        wait([write], timeout=0.2)
+        assert post("index/search", record=BILL).is_success
+        assert not write.done()
+    assert write.result().is_success
 
 
 def test_a_missing_index_or_a_second_profile_stops_the_start(path):
