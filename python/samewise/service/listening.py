@@ -64,6 +64,8 @@ def run(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int =
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        # One worker may accept a whole pool of connections. As they are renewed, the idler workers take them.
+        limit_connection_max_age=None if workers == 1 else 1,
     )
     if workers == 1:
         uvicorn.Server(config).run([listener])
