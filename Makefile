@@ -4,6 +4,8 @@ BIN := .venv/bin
 
 .PHONY: demo test lint bench build
 
+test lint bench: EXTRAS := --extras service,database
+
 demo: build
 	mkdir -p out
 	$(BIN)/samewise standardize examples/people.csv -o out/people.csv
@@ -24,10 +26,10 @@ lint: build .venv/has-lint
 # Each runs to its end, and the target fails afterwards if any missed a figure.
 bench: build .venv/has-test .venv/has-bench
 	missed=0; for run in standardize.py exchange_keys.py matching.py "accuracy.py --ablations" dedupe.py \
-		"dedupe.py --hostile"; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
+		"dedupe.py --hostile" index.py service.py; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
 
 build: .venv/has-build
-	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet
+	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet $(EXTRAS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

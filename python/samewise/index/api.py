@@ -1,22 +1,22 @@
 """Stored records and their keys, for applications that have no key table of their own."""
 
 import json
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, final
+from typing import Any, Self, final
 
 import pyarrow as pa
 
 from samewise import _core
-from samewise.document import Node, checked_threads
-from samewise.errors import ConfigError, DataError, DuplicateError, IdError, UnknownIdError
+from samewise.document import Node
+from samewise.errors import ConfigError, DataError, UnknownIdError
 from samewise.index.file import FORMAT, IndexFile
 from samewise.index.ids import UNFIT, Id, checked_id, id_key, new_id
 from samewise.index.results import Added, AddedRows
+from samewise.index.session import MATCHES_SHOWN, Session, id_column, require_all, require_none
 from samewise.index.settings import Reading, Settings, first_settings, setting, stored_matcher
-from samewise.index.store import IndexStore, Row
+from samewise.index.store import IndexStore
 from samewise.io.formats import StrPath
 from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
@@ -25,16 +25,11 @@ from samewise.matching.inputs import Input, require_ids
 from samewise.matching.matcher import Matcher, Record, require_room
 from samewise.matching.options import OptionSource
 from samewise.matching.profile import Profile, ProfileSource, compiled
-from samewise.matching.records import record_cells
 from samewise.wording import counted, quoted
-
-if TYPE_CHECKING:
-    from samewise.matching.increment import Increment
 
 __all__ = ["Added", "AddedRows", "Index"]
 
 _FEWEST_ROWS_TO_ADAPT = 1000
-_MATCHES_SHOWN = 20
 
 
 @final
@@ -94,7 +89,9 @@ class Index:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
         index = cls(path, party, profile, options)
         try:
-            index._add_table(data, id, columns, False, False, None, threads)
+            rows = index._table(data, id, columns, threads)
+            with index._session(writes=True, threads=threads) as session:
+                session.put_table(*rows, False, require_none)
         except BaseException:
             index.close()
             Path(path).unlink()
@@ -108,31 +105,30 @@ class Index:
     @property
     def profile(self) -> Profile:
         """With it, `compare` and `dedupe` give this index's scores."""
-        with self._transaction() as (_, settings):
-            return compiled(settings.kernel.profile_json(), self._matcher.profile._switched_off)
+        with self._session() as session:
+            return compiled(session.settings.kernel.profile_json(), self._matcher.profile._switched_off)
 
     def search(
-        self, record: Record, *, limit: int = _MATCHES_SHOWN, columns: Columns | None = None
+        self, record: Record, *, limit: int = MATCHES_SHOWN, columns: Columns | None = None
     ) -> list[dict[str, Any]]:
         """Return the stored records that match `record` or need review, best first.
 
         Each has its `id`, its `cluster_id` and the fields of `compare`.
         """
         limit = Node(limit, "limit").positive_integer()
-        with self._transaction() as (connection, settings):
-            store = IndexStore(connection, settings.kernel, 1)
-            return store.search(store.prepare([_core.stored_record(self._cells(record, columns, settings))]), limit)
+        with self._session() as session:
+            return session.search(record, columns, limit)
 
     def get(self, id: Id) -> dict[str, Any]:
         """Return the `id`, the `cluster_id` and the attributes that are stored for `id`."""
-        with self._transaction() as (connection, settings):
-            (row,) = _require_all(IndexStore(connection, settings.kernel, 1), [str(checked_id(id))])
+        with self._session() as session:
+            (row,) = require_all(session.store, [str(checked_id(id))])
         return {"id": row.given_id, "cluster_id": row.cluster_id, **json.loads(row.record)}
 
     def records(self) -> pa.Table:
         """Return every record, in the order of their last change, as `get` does."""
-        with self._transaction() as (connection, settings):
-            return IndexStore(connection, settings.kernel, None).table(attributes(self.party))
+        with self._session() as session:
+            return session.store.table(attributes(self.party))
 
     def add(
         self,
@@ -157,28 +153,32 @@ class Index:
             `Added` for one record, and `AddedRows` for a table.
         """
         Node(refuse_duplicate, "refuse_duplicate").flag()
-        Node(replace, "replace").flag()
+        leaving = IndexStore.with_ids if Node(replace, "replace").flag() else require_none
         if not isinstance(data, Mapping):
-            name = Node(cluster_column, "cluster_column").new_name([])
-            return AddedRows(*self._add_table(data, id, columns, refuse_duplicate, replace, name, threads), name)
-        with self._transaction(writes=True) as (connection, settings):
-            key = id or id_key(data, settings.reading.id_column, self.party)
-            if id is not None and id not in data:
-                raise ConfigError("id names the key that holds the record's id, and the record has no such key")
+            table, ids, given = self._table(data, id, columns, threads)
+            require_room([table], Node(cluster_column, "cluster_column").new_name([]))
+            with self._session(writes=True, threads=threads) as session:
+                return AddedRows(table, session.put_table(table, ids, given, refuse_duplicate, leaving), cluster_column)
+        if id is not None and id not in data:
+            raise ConfigError("id names the key that holds the record's id, and the record has no such key")
+        with self._session(writes=True) as session:
+            key = id or id_key(data, session.settings.reading.id_column, self.party)
             own = new_id() if key is None or data[key] is None else checked_id(data[key])
             columns = {**(columns or {}), **({key: None} if key else {})}
-            return self._put(connection, settings, own, data, columns, refuse_duplicate, _leaving(replace))
+            return session.put_record(own, data, columns, refuse_duplicate, leaving)
 
     def update(
         self, id: Id, record: Record, *, refuse_duplicate: bool = False, columns: Columns | None = None
     ) -> Added:
         """Replace the whole record `id`, and renew its keys and its cluster."""
         own = checked_id(id)
-        with self._transaction(writes=True) as (connection, settings):
-            key = id_key(record, settings.reading.id_column, self.party) if isinstance(record, Mapping) else None
+        with self._session(writes=True) as session:
+            key = (
+                id_key(record, session.settings.reading.id_column, self.party) if isinstance(record, Mapping) else None
+            )
             if key is not None and record[key] is not None and str(record[key]) != str(own):
                 raise DataError(f"the record's {key!r} is not the id that is updated, and an id cannot be changed")
-            return self._put(connection, settings, own, record, columns, refuse_duplicate, _require_all)
+            return session.put_record(own, record, columns, refuse_duplicate, require_all)
 
     def remove(self, *ids: Id, erase: bool = True) -> pa.Table:
         """Take records out, and leave nothing of them in the file or its log.
@@ -189,16 +189,11 @@ class Index:
         Returns:
             The other records whose cluster changed, as `AddedRows.moved`.
         """
-        from samewise.matching.increment import match_increment
-
         wanted = list({str(checked_id(id)) for id in ids})
         try:
-            with self._transaction(writes=True) as (connection, settings):
-                store = IndexStore(connection, settings.kernel, None)
-                leaving, nothing = _require_all(store, wanted), store.prepare([])
-                increment = match_increment(store, _column([]), nothing, removed=_column(wanted))
-                store.write(increment, leaving, [], nothing, numbers=False)
-                self._file.note_removal(connection)
+            with self._session(writes=True, threads=None) as session:
+                increment = session.remove(wanted)
+                self._file.note_removal(session.connection)
         except UnknownIdError:
             if erase:
                 self.erase()  # an earlier call for these ids may have been cut short
@@ -213,11 +208,13 @@ class Index:
 
     def summary(self) -> str:
         """Say how much is stored, and which columns were left out."""
-        with self._transaction() as (connection, settings):
-            store = IndexStore(connection, settings.kernel, 1)
+        with self._session() as session:
+            store = session.store
             counts = f"{counted(len(store), 'record')} in {counted(store.cluster_count(), 'cluster')}."
         left_out = [
-            name for name, it in settings.reading.columns.items() if not it and name != settings.reading.id_column
+            name
+            for name, it in session.settings.reading.columns.items()
+            if not it and name != session.settings.reading.id_column
         ]
         return counts + (f" Not stored: {quoted(left_out)}." if left_out else "")
 
@@ -231,8 +228,8 @@ class Index:
         self.close()
 
     def __len__(self) -> int:
-        with self._transaction() as (connection, settings):
-            return len(IndexStore(connection, settings.kernel, 1))
+        with self._session() as session:
+            return len(session.store)
 
     def __bool__(self) -> bool:
         return True
@@ -253,7 +250,7 @@ class Index:
             )
 
     @contextmanager
-    def _transaction(self, *, writes: bool = False) -> Iterator[tuple[sqlite3.Connection, Settings]]:
+    def _session(self, *, writes: bool = False, threads: int | None = 1) -> Iterator[Session]:
         """Another process, of another release, may have written since the last one, so each checks the keys."""
         with self._file.transaction(writes=writes) as connection:
             reading = setting(connection, "reading")
@@ -265,128 +262,25 @@ class Index:
                 IndexStore(connection, known[1].kernel, None).renew_keys()
                 connection.execute("UPDATE settings SET value = ? WHERE name = 'keys_version'", [_core.KEYS_VERSION])
             if writes or is_fresh:
-                yield connection, known[1]
+                yield Session(connection, known[1], threads)
                 return
-        with self._transaction(writes=True) as renewed:
+        with self._session(writes=True, threads=threads) as renewed:
             yield renewed
 
-    def _cells(self, record: Record, columns: Columns | None, settings: Settings) -> list[tuple[str, str]]:
-        given = {"cluster_id": None, **settings.reading.columns, **checked_columns(columns, self.party)}
-        used = {name: it for name, it in given.items() if isinstance(record, Mapping) and name in record}
-        return record_cells(record, self.party, used)
-
-    def _store(
-        self, connection: sqlite3.Connection, settings: Settings, reading: Reading, threads: int | None
-    ) -> IndexStore:
-        if reading != settings.reading:
-            settings = Settings(self._matcher, reading)
-            settings.save(connection)
-        return IndexStore(connection, settings.kernel, threads)
-
-    def _put(
-        self,
-        connection: sqlite3.Connection,
-        settings: Settings,
-        id: str | int,
-        record: Record,
-        columns: Columns | None,
-        refuse_duplicate: bool,
-        find_leaving: "_Leaving",
-    ) -> Added:
-        from samewise.matching.increment import match_increment
-
-        cells = self._cells(record, columns, settings)
-        store = self._store(connection, settings, settings.reading.after_record(it for it, _ in cells), 1)
-        leaving = find_leaving(store, [str(id)])
-        stored = [_core.stored_record(cells)]
-        new = store.prepare(stored)
-        matches = [it for it in store.search(new, _MATCHES_SHOWN + 1) if str(it["id"]) != str(id)][:_MATCHES_SHOWN]
-        if refuse_duplicate and (count := sum(it["decision"] == "match" for it in matches)):
-            raise DuplicateError(f"the record matches {counted(count, 'stored record')}, and was not stored", matches)
-        id = leaving[0].given_id if leaving else id
-        increment = match_increment(store, _column([str(id)]), new, threads=1)
-        store.write(increment, leaving, stored, new, numbers=isinstance(id, int))
-        cluster_id = increment.assignments["cluster_id"][-1].as_py()
-        return Added(id, cluster_id, matches, sorted(set(increment.merges["retired_cluster_id"].to_pylist())))
-
-    def _add_table(
-        self,
-        data: Any,
-        id: str | None,
-        columns: Columns | None,
-        refuse_duplicate: bool,
-        replace: bool,
-        cluster_column: str | None,
-        threads: int | None,
-    ) -> tuple[Input, "Increment"]:
+    def _table(
+        self, data: Any, id: str | None, columns: Columns | None, threads: int | None
+    ) -> tuple[Input, pa.ChunkedArray, Columns]:
+        """Read a table as the earlier ones were, where it has their columns. Return its ids and `columns` too."""
         import pyarrow.compute as pc
 
-        from samewise.matching.increment import match_increment
-
-        table, given = self._input(data, id, columns, checked_threads(threads))
-        if cluster_column is not None:
-            require_room([table], cluster_column)
-        ids = text(table.frame.column(table.id_column)) if table.id_column else _column([])
-        if pc.any(pc.match_substring_regex(ids, UNFIT)).as_py():
-            raise DataError(f"the id column {table.id_column!r} has an id with a NUL character")
-        records = self._matcher._stored_records(table, threads).to_pylist()
-        with self._transaction(writes=True) as (connection, settings):
-            is_first = IndexStore(connection, settings.kernel, 1).is_empty()
-            store = self._store(connection, settings, settings.reading.after_table(table, given, is_first), threads)
-            leaving = [] if is_first else _leaving(replace)(store, ids.to_pylist())
-            new = store.prepare(records)
-            increment = match_increment(store, ids, new, threads=threads)
-            if refuse_duplicate:
-                _refuse_duplicates(table, increment)
-            store.write(increment, leaving, records, new, table.has_number_ids)
-        return table, increment
-
-    def _input(self, data: Any, id: str | None, columns: Columns | None, threads: int | None) -> tuple[Input, Columns]:
-        """A table is read as the earlier ones were, where it has their columns."""
         frame, given = to_frame(data), checked_columns(columns, self.party)
-        with self._transaction() as (_, settings):
-            reading = settings.reading
-        names = frame.readable_names
-        id = id or (reading.id_column if reading.id_column in names else None)
-        usual = {name: it for name, it in reading.columns.items() if name in names}
+        with self._session() as session:
+            reading = session.settings.reading
+        id = id or (reading.id_column if reading.id_column in frame.readable_names else None)
+        usual = {name: it for name, it in reading.columns.items() if name in frame.readable_names}
         (table,) = self._matcher._inputs([frame], id, {**usual, **given}, threads)
         require_ids([table] if table.rows else [], "an index")
-        return table, given
-
-
-_Leaving = Callable[[IndexStore, Sequence[str]], list[Row]]
-"""Finds the stored rows that records with these ids replace."""
-
-
-def _leaving(replace: bool) -> _Leaving:
-    return IndexStore.with_ids if replace else _require_none
-
-
-def _require_none(store: IndexStore, ids: Sequence[str]) -> list[Row]:
-    if taken := store.with_ids(ids):
-        which = "this id" if len(ids) == 1 else f"{len(taken):,} of these ids"
-        raise IdError(f"the index already has {which}; to replace records, pass --replace, or replace=True in Python")
-    return []
-
-
-def _require_all(store: IndexStore, ids: Sequence[str]) -> list[Row]:
-    rows = store.with_ids(ids)
-    if len(rows) < len(ids):
-        which = "this id" if len(ids) == 1 else f"{len(ids) - len(rows):,} of these ids"
-        raise UnknownIdError(f"the index has no record with {which}")
-    return rows
-
-
-def _refuse_duplicates(table: Input, increment: "Increment") -> None:
-    import pyarrow.compute as pc
-
-    ids = increment.assignments.filter(pc.field("is_given"))["id"]
-    is_given = pc.field("left_id").isin(ids) | pc.field("right_id").isin(ids)
-    pairs = increment.pairs.filter(is_given & pc.field("linked"))
-    if len(pairs):
-        message = f"the input has {counted(len(pairs), 'link')} to stored records or its own; none was stored"
-        raise DuplicateError(message, table.frame.wrap(pairs))
-
-
-def _column(ids: Iterable[str]) -> pa.ChunkedArray:
-    return pa.chunked_array([list(ids)], pa.large_string())
+        ids = text(table.frame.column(table.id_column)) if table.id_column else id_column([])
+        if pc.any(pc.match_substring_regex(ids, UNFIT)).as_py():
+            raise DataError(f"the id column {table.id_column!r} has an id with a NUL character")
+        return table, ids, given

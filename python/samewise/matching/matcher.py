@@ -215,10 +215,6 @@ class Matcher:
     def _for_inputs(self, inputs: Sequence[Input]) -> _core.Matcher:
         return self._for((it for table in inputs for it in table.columns.values()), birth_date_order(inputs))
 
-    def _stored_records(self, table: Input, threads: int | None = None) -> pa.ChunkedArray:
-        """Return each row's matched values as one text, which `_core.Matcher.prepare_stored` takes."""
-        return _core.stored_records(table.cells(), table.rows, threads)
-
     def _prepare(self, inputs: Sequence[Input], threads: int | None) -> _core.Prepared:
         matcher = self._for_inputs(inputs)
         pa.default_memory_pool().release_unused()  # what reading left behind
