@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any, final
 
 import pyarrow as pa
@@ -170,7 +171,7 @@ class Matcher:
     ) -> list[tuple[int, dict[str, Any]]]:
         given = {**({} if id is None else {id: None}), **checked_columns(columns, self.party)}
         records = [record_cells(record, self.party, given) for record in (driver, *candidates)]
-        matcher = self._for((attribute for cells in records for attribute, _ in cells), day_first)
+        matcher = self._for(dict(chain.from_iterable(records)), day_first)
         return matcher.compare(records, keep_all)
 
     def _key_parts(

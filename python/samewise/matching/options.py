@@ -101,7 +101,7 @@ def _paths(whole: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:
 
 def _number(node: Node) -> float:
     return (
-        float(node.value)
+        float(str(node.value))
         if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", str(node.value))
         else node.refuse("must be a number")
     )
