@@ -1,4 +1,4 @@
-"""Shares, genders and variant pairs, as the hashed tables that lexicon/table.rs reads."""
+"""Shares, genders, variants and lookalikes, as the hashed tables that lexicon/table.rs reads."""
 
 import csv
 import json
@@ -12,6 +12,7 @@ from itertools import combinations
 
 from xxhash import xxh3_64_intdigest
 
+from . import lookalikes
 from . import name_sources as source
 from .sources import pypi
 
@@ -19,6 +20,11 @@ VALUE_BITS = 10
 CODES_PER_HALVING = 8
 CLEAR, CLEAR_WORLDWIDE, LEANING = 0.95, 0.9, 0.8
 FEWEST_BIRTHS, COMMON_BIRTHS = 25, 500
+# A name in its own right has this share of US births, or this many bearers in the worldwide counts.
+ESTABLISHED_SHARE, ESTABLISHED_BEARERS = 5e-5, 3000
+FEWEST_BEARERS, LIKE_BEARERS = 500, 32
+# How far apart the shares of women are for names of two genders, such as Francis and Frances.
+GENDER_GAP = 0.5
 # Clear in the US, but usual for the other gender in one of the base locales.
 GENDER_VARIES = {"ANDREA", "NICOLA", "SIMONE", "MICHELE", "DANIELE", "GABRIELE", "JOAN", "LAURENCE", "KARI", "CAMILLE"}
 SINITIC = re.compile("[ㄅ-ㄩ姓氏¹²³]|^[一-鿿]$")
@@ -33,15 +39,52 @@ def build() -> None:
     }
     _write("given.bin", given)
     _write("family.bin", {_hash(name): _share_code(share) for name, share in source.family_shares().items()})
-    pairs = [*_listed_pairs(), *_nickname_pairs(), *_wikidata_pairs()]
-    hashes = {(_hash(a) + _hash(b)) % 2**64 for a, b in pairs if a != b and not genders_differ(a, b)}
-    _write("variants.bin", {hashed: hashed % 2**VALUE_BITS for hashed in hashes})
+    spellings = (pair for pair in _wikidata_pairs() if not _lean_apart(*pair))
+    pairs = [*_listed_pairs(), *_nickname_pairs(), *spellings]
+    variants = {frozenset((a, b)) for a, b in pairs if a != b and not genders_differ(a, b)}
+    _write_pairs("variants.bin", variants)
+    _write_pairs("lookalikes.bin", set(map(frozenset, _lookalike_pairs())) - variants)
+
+
+@cache
+def _worldwide() -> dict[str, list[float]]:
+    """Each name's number of sources, number of bearers and share of women."""
+    names = json.loads((pypi("nomquamgender", "0.1.4") / "nomquamgender/name_data.json").read_text(encoding="utf-8"))
+    return {name.upper(): values for name, values in names.items()}
 
 
 @cache
 def _female_shares_worldwide() -> dict[str, float]:
-    names = json.loads((pypi("nomquamgender", "0.1.4") / "nomquamgender/name_data.json").read_text(encoding="utf-8"))
-    return {name.upper(): values[2] for name, values in names.items()}
+    return {name: values[2] for name, values in _worldwide().items()}
+
+
+def _bearers(name: str) -> float:
+    return _worldwide()[name][1] if name in _worldwide() else 0
+
+
+def _is_established(name: str) -> bool:
+    return source.given_shares().get(name, 0) >= ESTABLISHED_SHARE or _bearers(name) >= ESTABLISHED_BEARERS
+
+
+def _are_names(a: str, b: str) -> bool:
+    """A slip of a common name can happen to spell a rare one, so a rare name counts only beside another."""
+    fewer, more = sorted(map(_bearers, (a, b)))
+    return (_is_established(a) and _is_established(b)) or (fewer >= FEWEST_BEARERS and more <= LIKE_BEARERS * fewer)
+
+
+def _lean_apart(a: str, b: str) -> bool:
+    """Whether one is much more often a woman's name than the other, in the US or worldwide."""
+    shares = ([share_of(a), share_of(b)] for share_of in (_female_share, _female_shares_worldwide().get))
+    return _are_names(a, b) and any(None not in it and max(it) - min(it) >= GENDER_GAP for it in shares)
+
+
+def _lookalike_pairs() -> Iterator[tuple[str, str]]:
+    known = (it for it in {*_worldwide(), *source.given_shares()} if _is_established(it) or _bearers(it) >= FEWEST_BEARERS)
+    names = {name for name in known if len(name) > 2 and name == source.letters(name)}
+    yield from (pair for pair in lookalikes.extensions(names) if _lean_apart(*pair))
+    for a, b in lookalikes.misspellings(names):
+        if _lean_apart(a, b) or (_are_names(a, b) and lookalikes.vowels_differ(a, b)):
+            yield a, b
 
 
 def _female_share(name: str) -> float | None:
@@ -112,6 +155,11 @@ def _hash(name: str) -> int:
 
 def _share_code(share: float) -> int:
     return min(255, round(-math.log2(share) * CODES_PER_HALVING))
+
+
+def _write_pairs(file_name: str, pairs: set[frozenset[str]]) -> None:
+    hashes = (sum(map(_hash, pair)) % 2**64 for pair in pairs)
+    _write(file_name, {hashed: hashed % 2**VALUE_BITS for hashed in hashes})
 
 
 def _write(file_name: str, values: dict[int, int]) -> None:

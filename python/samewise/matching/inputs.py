@@ -22,6 +22,7 @@ from samewise.matching.columns import (
     subject_of,
 )
 from samewise.matching.ids import id_faults, is_own_id
+from samewise.matching.serial_dates import date_text
 
 _DATES = ("dob", "customdate1", "customdate2", "customdate3")
 
@@ -46,7 +47,10 @@ class Input:
     day_first: dict[str, bool]
 
     def cells(self) -> list[tuple[str, pa.ChunkedArray, bool | None]]:
-        return [(it, cell_text(self.frame.column(name)), self.day_first.get(name)) for name, it in self.columns.items()]
+        return [(it, cell_text(self.column(name)), self.day_first.get(name)) for name, it in self.columns.items()]
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return date_text(self.frame, name) if self.columns.get(name) == "dob" else self.frame.column(name)
 
     @property
     def subjects(self) -> set[str]:

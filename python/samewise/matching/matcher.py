@@ -97,7 +97,7 @@ class Matcher:
             frame = to_frame(candidates).loaded()
             known = self._input(frame, id, checked_columns(columns, self.party), "the candidates", None)
             names = [*known.columns, *filter(None, [known.id_column])]
-            candidates, id = pa.table({name: frame.column(name) for name in names}).to_pylist(), known.id_column
+            candidates, id = pa.table({name: known.column(name) for name in names}).to_pylist(), known.id_column
             others = [name for name in frame.readable_names if not is_attribute(name, self.party)]
             columns = {**(columns or {}), **{name: None for name in others if name not in known.columns}}
             day_first = birth_date_order([known])

@@ -101,6 +101,8 @@ pub enum Form {
 
     /// Not text: see `levels::sketch`.
     Sketches,
+    /// What else tells the homes at one house number apart, as `KIND:VALUE`: `BUILDING:A|FLOOR:2|NAME:ROSE CT`.
+    Whereabouts,
 }
 
 impl Form {
@@ -116,7 +118,7 @@ impl Form {
 
 /// A record starts with a bit for each form that it has, and then where each of those starts and the last ends.
 const PRESENT_BYTES: usize = size_of::<u64>();
-const _: () = assert!((Form::Sketches as u32) < u64::BITS);
+const _: () = assert!((Form::Whereabouts as u32) < u64::BITS);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Record<'a>(&'a [u8]);

@@ -4,8 +4,8 @@ use super::sketch::Sketched;
 use super::{Agreement, Level, Part};
 use crate::record::{Form, Record};
 use crate::similarity::{
-    Squashed, characters_match, digits, equal, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit,
-    words,
+    Squashed, alternatives, characters_match, digits, equal, equal_or_typo, equal_without_spaces, split_first_word,
+    within_one_edit, words,
 };
 
 const SIMILAR_PERCENT: usize = 75;
@@ -76,6 +76,37 @@ fn share_a_line(a: Record, b: Record) -> bool {
         || (agree(line_x, line_y) && !line_x.iter().any(u8::is_ascii_digit) && !line_y.iter().any(u8::is_ascii_digit))
 }
 
+/// Each kind, with its colon, and its value.
+fn whereabouts(record: Record<'_>) -> impl Iterator<Item = (&[u8], &[u8])> {
+    const MOST: usize = 6;
+    let items = alternatives(record.get(Form::Whereabouts)).take(MOST);
+    items.filter_map(|item| Some(item.split_at(memchr::memchr(b':', item)? + 1)))
+}
+
+/// Whether each names a block, a floor or a building that the other does not. What only one gives is no conflict.
+fn whereabouts_differ(a: Record, b: Record) -> bool {
+    if !a.has(Form::Whereabouts) || !b.has(Form::Whereabouts) {
+        return false;
+    }
+    let within = |x, y| words(x).all(|word| words(y).any(|it| it == word));
+    let agree = |kind: &[u8], x, y| {
+        equal_without_spaces(x, y) || within(x, y) || within(y, x) || (kind == b"NAME:" && characters_match(x, y, 85))
+    };
+    let unmatched_kinds = |own, other| {
+        let is_matched = move |kind, x| whereabouts(other).any(|(its, y)| its == kind && agree(kind, x, y));
+        whereabouts(own).filter(move |&(kind, x)| !is_matched(kind, x)).map(|(kind, _)| kind)
+    };
+    unmatched_kinds(a, b).any(|kind| unmatched_kinds(b, a).any(|other| other == kind))
+}
+
+/// `6514-16` is `6514` or `6514-6516`, but `37-12` is not `37-48`.
+fn are_one_range(x: &[u8], y: &[u8]) -> bool {
+    let ((first_x, rest_x), (first_y, rest_y)) = (split_first_word(x), split_first_word(y));
+    let shortens =
+        |short: &[u8], full: &[u8]| short.is_empty() || (full.len() == first_x.len() && full.ends_with(short));
+    equal(first_x, first_y) && first_x != b"BOX" && (shortens(rest_x, rest_y) || shortens(rest_y, rest_x))
+}
+
 fn home(level: Level, record: Record) -> Agreement {
     let (street, postal) = (Squashed::new(record.get(Form::Street)), postal_code(record));
     let (premise, unit) = (record.get(Form::Premise), record.get(Form::Unit));
@@ -107,6 +138,15 @@ pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
     }
 }
 
+/// An address that names no building fits each building at its number, and must not join them into one cluster.
+pub fn as_party(a: Record, b: Record) -> Agreement {
+    let found = compare(a, b);
+    let kinds = |record| whereabouts(record).map(|(kind, _)| kind);
+    let lacks_a_kind = |own, other| kinds(other).any(|kind| !kinds(own).any(|it| it == kind));
+    let is_vague = matches!(found.level, Level::Exact | Level::Similar) && (lacks_a_kind(a, b) || lacks_a_kind(b, a));
+    if is_vague { Agreement::plain(Part::Address, Level::LessDetail) } else { found }
+}
+
 #[inline]
 pub fn compare(a: Record, b: Record) -> Agreement {
     let postal = match (postal_code(a), postal_code(b)) {
@@ -117,12 +157,12 @@ pub fn compare(a: Record, b: Record) -> Agreement {
     };
     let city = fit(a, b, Form::City, |x, y| Sketched::City.are_alike(a, b) && characters_match(x, y, SIMILAR_PERCENT));
     let premise = fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y));
-    // `6514-16` is `6514`, written in full.
-    let number = |record| split_first_word(Record::get(record, Form::Premise)).0;
-    let premise =
-        if premise == Fit::Other && equal(number(a), number(b)) && number(a) != b"BOX" { Fit::Same } else { premise };
+    let is_range = premise == Fit::Other && are_one_range(a.get(Form::Premise), b.get(Form::Premise));
+    let premise = if is_range { Fit::Same } else { premise };
     let is_box = |record: Record| record.get(Form::Premise).starts_with(b"BOX");
     let street = match fit(a, b, Form::Street, |x, y| Sketched::Street.are_alike(a, b) && streets_are_near(x, y)) {
+        // Each rural route numbers its own boxes.
+        Fit::Other if a.get(Form::StreetType) == b"RR" && b.get(Form::StreetType) == b"RR" => Fit::Other,
         _ if is_box(a) && is_box(b) => Fit::Same,
         Fit::Other if share_a_line(a, b) => Fit::Near,
         street => street,
@@ -167,7 +207,7 @@ fn on_one_street(a: Record, b: Record, street: Fit, premise: Fit, is_elsewhere: 
         Fit::Missing => Level::Street,
         Fit::Near => Level::Partial,
         Fit::Other => Level::OtherNumber,
-        Fit::Same if differ(a, b, Form::Unit) => Level::OtherUnit,
+        Fit::Same if differ(a, b, Form::Unit) || whereabouts_differ(a, b) => Level::OtherUnit,
         Fit::Same if differ(a, b, Form::StreetType) => Level::Lookalike,
         Fit::Same if street == Fit::Near && may_be_two_streets(a.get(Form::Street), b.get(Form::Street)) => {
             Level::Lookalike

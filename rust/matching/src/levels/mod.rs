@@ -45,7 +45,8 @@ named_enum! {
         Implied = "implied",
         Swapped = "swapped", FirstJanuary = "first_january", Year = "year", NearYear = "near_year",
         DayAndMonth = "day_and_month", Near = "near", Generation = "generation",
-        Building = "building", OtherUnit = "other_unit", Street = "street", OtherNumber = "other_number",
+        Building = "building", LessDetail = "less_detail", OtherUnit = "other_unit", Street = "street",
+        OtherNumber = "other_number",
         Elsewhere = "elsewhere", Number = "number", Postal = "postal", City = "city", Region = "region",
         Different = "different",
         /// No pair has this level. Frequencies of single words are filed under it.
@@ -146,7 +147,7 @@ impl Agreement {
             Part::Given => matches!(self.level, Level::Initial | Level::Slight),
             Part::Order | Part::Email => self.level == Level::Implied,
             Part::Postal | Part::City => true,
-            _ => matches!(self.level, Level::Year | Level::Building | Level::Street),
+            _ => matches!(self.level, Level::Year | Level::Building | Level::LessDetail | Level::Street),
         }
     }
 
@@ -232,7 +233,7 @@ impl Leveller {
             found.push(name::whole(self.party, a, b, lexicon));
         }
         if self.has_address {
-            found.push(address::compare(a, b));
+            found.push(if self.party == Party::Address { address::as_party(a, b) } else { address::compare(a, b) });
         }
         for &(part, form, exact_only) in &self.single {
             if !a.has(form) || !b.has(form) {

@@ -4,6 +4,7 @@ use super::sketch::Sketched;
 use super::{Agreement, Agreements, Level, Part};
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;
+use crate::prepare::fold::Script;
 use crate::record::{Form, Record};
 use crate::similarity::spelling::family_names_fit_unvowelled;
 use crate::similarity::{
@@ -17,7 +18,13 @@ const LIKE_SHARES: f32 = 8.0;
 
 #[inline]
 pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) {
-    let (given, has_middle) = given(a, b, lexicon);
+    let (mut given, has_middle) = given(a, b, lexicon);
+    if given.level != Level::Missing
+        && given.level < Level::Lookalike
+        && (differ_in_han(a, b) || differ_in_title(a, b, given.level))
+    {
+        given = Agreement::plain(Part::Given, Level::Lookalike);
+    }
     let family = family(a, b, lexicon);
     let disagrees = |it: &Agreement| matches!(it.level, Level::Missing | Level::Different);
     let order = if disagrees(&given) && disagrees(&family) { crossed(a, b, lexicon) } else { None };
@@ -104,6 +111,25 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
     (Agreement::plain(Part::Given, level), has_middle)
 }
 
+/// Mr and Mrs John Lund. One name never implies two genders, so a title has.
+#[inline]
+fn differ_in_title(a: Record, b: Record, given: Level) -> bool {
+    matches!((a.get(Form::Gender), b.get(Form::Gender)), (b"m", b"f") | (b"f", b"m"))
+        && (given == Level::Variant
+            || (given == Level::Exact && (!a.has(Form::Dob) || a.get(Form::Dob) != b.get(Form::Dob))))
+}
+
+/// 伟 and 薇 are both read Wei, and are two names.
+#[inline]
+fn differ_in_han(a: Record, b: Record) -> bool {
+    if !a.has(Form::Script) || !b.has(Form::Script) {
+        return false;
+    }
+    let [x, y] = [a, b].map(|record| record.text(Form::Script).split(' ').next().unwrap_or_default());
+    let is_han = |name: &str| name.chars().all(|c| Script::of(c) == Script::Han);
+    is_han(x) && is_han(y) && x.chars().zip(y.chars()).any(|(x, y)| x != y)
+}
+
 /// How near two unequal names are in spelling, if at all.
 #[inline]
 fn spelling(x: &[u8], y: &[u8]) -> Option<Level> {
@@ -130,8 +156,12 @@ fn are_two_names(a: Record, b: Record, x: &[u8], y: &[u8], level: Level, lexicon
     let sound_alike = x[0] == y[0] && a.get(Form::GivenSound) == b.get(Form::GivenSound);
     // A slip of a common name can happen to spell a rare one. Ramesh and Rajesh are about as common as each other.
     let are_names = |x: f32, y: f32| x.min(y) >= ESTABLISHED_SHARE || x.max(y) <= LIKE_SHARES * x.min(y);
-    (genders_differ || (level != Level::Abbreviated && !sound_alike))
-        && lexicon.given_share(x).zip(lexicon.given_share(y)).is_some_and(|(x, y)| are_names(x, y))
+    let are_told_apart = genders_differ || (level != Level::Abbreviated && !sound_alike);
+    // Max is short for Maxine where both are known to be women.
+    let is_shortened = level == Level::Abbreviated
+        && matches!((a.get(Form::Gender), b.get(Form::Gender)), (b"F", b"F") | (b"M", b"M"));
+    (!is_shortened && lexicon.are_lookalikes(x, y))
+        || (are_told_apart && lexicon.given_share(x).zip(lexicon.given_share(y)).is_some_and(|(x, y)| are_names(x, y)))
 }
 
 #[inline]
@@ -207,9 +237,8 @@ fn crossed(a: Record, b: Record, lexicon: &Lexicon) -> Option<Level> {
 }
 
 fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
-    let rest = |record| split_first_word(Record::get(record, Form::Given)).1;
-    let pairs = words(rest(a)).take(3).flat_map(|x| words(rest(b)).take(3).map(move |y| (x, y)));
-    let level = |(x, y): (&[u8], &[u8])| match () {
+    let names = |record| words(split_first_word(Record::get(record, Form::Given)).1).take(3);
+    let level = |x: &[u8], y: &[u8]| match () {
         _ if x.len() == 1 || y.len() == 1 => {
             if x[0] == y[0] {
                 Level::Initial
@@ -218,10 +247,16 @@ fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
             }
         }
         _ if x == y => Level::Exact,
-        _ if equal_or_typo(x, y) || lexicon.are_variants(x, y) => Level::Typo,
+        _ if lexicon.are_variants(x, y) || (equal_or_typo(x, y) && !lexicon.are_lookalikes(x, y)) => Level::Typo,
         _ => Level::Different,
     };
-    pairs.map(level).min().unwrap_or(Level::Missing)
+    let closest = |own, other| names(own).filter_map(move |x| names(other).map(|y| level(x, y)).min());
+    let has_own_name = |own, other| closest(own, other).any(|it| it == Level::Different);
+    // Maria del Carmen and Maria del Pilar share a word, and each has a name that the other lacks.
+    match closest(a, b).min() {
+        Some(Level::Exact) if names(a).nth(1).is_some() && has_own_name(a, b) && has_own_name(b, a) => Level::Different,
+        best => best.unwrap_or(Level::Missing),
+    }
 }
 
 /// A suffix, a sibling's label or a legal form.

@@ -1,5 +1,10 @@
 //! Company names and custom strings, by the overlap of their words. A rare word counts for more than a common one.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use samewise_text::words::WordList;
+
 use super::{Agreement, Level, Part, Shares};
 use crate::record::{Form, Record};
 use crate::similarity::{Squashed, alternatives, characters_match, digits, equal_or_typo, equal_without_spaces, words};
@@ -47,18 +52,41 @@ pub fn company(part: Part, a: Record, b: Record, shares: &Shares) -> Agreement {
         _ if in_one_script => Level::Typo,
         Level::Slight | Level::Different if is_acronym(a, b) || is_acronym(b, a) => Level::Initial,
         level if level < Level::Slight && have_other_numerals(x, y) => Level::Lookalike,
+        level if level <= Level::Slight && are_designated_apart(x, y) => Level::Lookalike,
         level => level,
     };
     Agreement::plain(part, level)
 }
 
+fn is_roman(word: &[u8]) -> bool {
+    word.len() <= 4 && word.iter().all(|letter| b"IVX".contains(letter))
+}
+
+/// What a word that only tells sister firms apart stands for: `2`, `II`, `TWO` and `SECOND` are one designator.
+fn designator(word: &[u8]) -> Option<&[u8]> {
+    static LISTED: LazyLock<HashMap<&[u8], &[u8]>> = LazyLock::new(|| {
+        let lines = WordList(include_str!("../../data/designators.txt")).lines().filter_map(|it| it.split_once(' '));
+        lines.flat_map(|(head, all)| words(all.as_bytes()).map(move |word| (word, head.as_bytes()))).collect()
+    });
+    let is_plain = word.len() == 1 || is_roman(word) || word.iter().all(u8::is_ascii_digit);
+    LISTED.get(word).copied().or(is_plain.then_some(word))
+}
+
 /// Fund I is not Fund II.
 fn have_other_numerals(x: &[u8], y: &[u8]) -> bool {
-    let is_roman = |word: &[u8]| word.len() <= 4 && word.iter().all(|letter| b"IVX".contains(letter));
-    let numerals = |name| words(name).skip(1).filter(move |word| word.iter().all(u8::is_ascii_digit) || is_roman(word));
+    let is_numeral = |word: &&[u8]| word.iter().all(u8::is_ascii_digit) || is_roman(word);
+    let numerals = |name| words(name).skip(1).filter(is_numeral).filter_map(designator);
     numerals(x).next().is_some()
         && numerals(y).next().is_some()
         && !numerals(x).any(|it| numerals(y).any(|other| it == other))
+}
+
+/// Alder North and Alder South: one name, but for a designator in each that the other lacks.
+fn are_designated_apart(x: &[u8], y: &[u8]) -> bool {
+    let rest = |name| words(name).filter(|word| designator(word).is_none());
+    let designators = |name| words(name).take(MOST_WORDS).filter_map(designator);
+    let has_own = |own, other| designators(own).any(|it| !designators(other).any(|its| its == it));
+    rest(x).eq(rest(y)) && has_own(x, y) && has_own(y, x)
 }
 
 /// Whether the whole of one name is the initials of the other, with or without its legal form.

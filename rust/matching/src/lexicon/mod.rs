@@ -10,14 +10,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::prepare::Reading;
 use crate::prepare::fold::{is_latin, push_script, push_words};
 pub(crate) use readings::Listing;
-use table::{Table, VALUE_MASK};
+use table::Table;
 pub(crate) use words::{Entry, Gender, Role};
 
 /// A share's code, above two bits for the gender.
 static GIVEN: Table = Table(include_bytes!("../../data/names/given.bin"));
 static FAMILY: Table = Table(include_bytes!("../../data/names/family.bin"));
-/// Keyed by [`pair_hash`], with more of that hash as the value.
+/// These two are keyed by [`pair_hash`].
 static VARIANTS: Table = Table(include_bytes!("../../data/names/variants.bin"));
+static LOOKALIKES: Table = Table(include_bytes!("../../data/names/lookalikes.bin"));
 
 /// Holds a profile's variants. The shipped tables are shared, and read in place.
 #[derive(Default)]
@@ -63,7 +64,13 @@ impl Lexicon {
     #[inline]
     pub fn are_variants(&self, a: &[u8], b: &[u8]) -> bool {
         let hash = pair_hash(a, b);
-        VARIANTS.get(hash) == Some(hash as u32 & VALUE_MASK) || (!self.pairs.is_empty() && self.pairs.contains(&hash))
+        VARIANTS.has_pair(hash) || (!self.pairs.is_empty() && self.pairs.contains(&hash))
+    }
+
+    /// Whether these are two established given names that a gender or a vowel tells apart: Francis and Frances.
+    #[inline]
+    pub fn are_lookalikes(&self, a: &[u8], b: &[u8]) -> bool {
+        LOOKALIKES.has_pair(pair_hash(a, b))
     }
 
     /// The share of people with this first name, if it is listed. The list is of US births since 1930.

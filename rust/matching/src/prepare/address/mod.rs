@@ -5,6 +5,7 @@ mod street;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+mod whereabouts;
 mod whole;
 
 use vocabulary::*;
@@ -71,6 +72,7 @@ impl Addresses {
         if let Some(unit) = first_of([IS_UNIT, IS_PART]) {
             out.write(Form::Unit, |text| words.write(unit, text));
         }
+        out.write(Form::Whereabouts, |text| whereabouts::write(words, &street, text));
         let street = &words.list[street];
         out.write(Form::Street, |text| words.write(street.iter().filter(|word| !word.is(IS_NOISE)), text));
         out.write(Form::StreetType, |text| words.write(street.iter().filter(|word| word.is(IS_TYPE)), text));

@@ -23,6 +23,8 @@ pub const ARTICLE: Kind = 1 << 12;
 pub const PARTICLE: Kind = 1 << 13;
 pub const ORDINAL: Kind = 1 << 14;
 pub const KEPT: Kind = 1 << 15;
+pub const POSITION: Kind = 1 << 23;
+pub const HOUSE: Kind = 1 << 24;
 pub const TYPE: Kind = FOLLOWS | LEADS;
 
 // What it turns out to be in one address.
@@ -55,6 +57,8 @@ const KINDS: &[(&str, Kind)] = &[
     ("particle", PARTICLE),
     ("ordinal", ORDINAL),
     ("kept", KEPT),
+    ("position", POSITION),
+    ("house", HOUSE),
 ];
 
 const WORD_LIST: &str = include_str!("../../../data/address_words.txt");

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::name::{Follows, Text, Word};
 use crate::lexicon::Role;
 
+/// Those that most people in Vietnam have.
+const VIETNAMESE_FAMILY_NAMES: &str = "NGUYEN TRAN LE PHAM HOANG HUYNH PHAN VU VO DANG BUI DO HO NGO DUONG LY";
+
 /// The family name's place among `words`, which are all names. A lone word is a family name.
 pub fn family_range(words: &[Word], text: &Text) -> Range<usize> {
     let Some((last, before)) = words.split_last() else { return 0..0 };
@@ -21,6 +24,16 @@ pub fn family_range(words: &[Word], text: &Text) -> Range<usize> {
         endings.iter().any(|ending| text.get(word.own_script).ends_with(ending.as_bytes()))
     };
     if before.len() == 2 && is_patronymic(last) && !is_patronymic(&before[1]) {
+        return 0..1;
+    }
+    // Nguyen Thi Lan
+    let is_vietnamese_family =
+        |word: &Word| VIETNAMESE_FAMILY_NAMES.split(' ').any(|it| it.as_bytes() == text.latin(word));
+    if before.len() >= 2
+        && matches!(text.latin(&words[1]), b"THI" | b"VAN")
+        && is_vietnamese_family(&words[0])
+        && !is_vietnamese_family(last)
+    {
         return 0..1;
     }
     let mut start = before.len();
