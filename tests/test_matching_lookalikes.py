@@ -6,7 +6,8 @@ from households import BORN, HOME, attributes, people
 
 TWO_NAMES = """Francis/Frances Daniel/Daniela Paul/Paula Mario/Maria Jon/Jan Aaron/Erin Juan/Juana Jesse/Jessie Rene/Renee
 Michel/Michele Andre/Andrea Simon/Simone Jean/Jeanne Joan/John Emil/Emily Tony/Toni Lila/Lola Diana/Diane Amit/Amita
-Arun/Aruna Ivan/Ivana Petr/Petra Luis/Luisa Jose/Josefa Leon/Leonie Sean/Sian Jun/Jin Ali/Alia Daniele/Daniela Иван/Ивана"""
+Arun/Aruna Ivan/Ivana Petr/Petra Luis/Luisa Jose/Josefa Leon/Leonie Sean/Sian Jun/Jin Ali/Alia Daniele/Daniela Иван/Ивана
+Ella/Ellie Evgeny/Evgenia Ming/Ping"""
 ONE_NAME = """Stephen/Steven Katherine/Catherine John/Jonh John/Jon Sara/Sarah Ann/Anne Brian/Bryan Philip/Phillip
 Mohammed/Muhammad Chris/Christine Fran/Frances Hannah/Hanna Lindsay/Lindsey Tracy/Tracey Aidan/Aiden Carl/Karl Neil/Neal
 Isabel/Isobel Stuart/Stewart Denis/Dennis Luis/Luiz Mary/Mray Maria/Mria Daniel/Danial Darren/Darrin Kate/Katie Zoe/Zoey

@@ -79,11 +79,14 @@ def _lean_apart(a: str, b: str) -> bool:
 
 
 def _lookalike_pairs() -> Iterator[tuple[str, str]]:
-    known = (it for it in {*_worldwide(), *source.given_shares()} if _is_established(it) or _bearers(it) >= FEWEST_BEARERS)
+    known = (
+        it for it in {*_worldwide(), *source.given_shares()} if _is_established(it) or _bearers(it) >= FEWEST_BEARERS
+    )
     names = {name for name in known if len(name) > 2 and name == source.letters(name)}
     yield from (pair for pair in lookalikes.extensions(names) if _lean_apart(*pair))
     for a, b in lookalikes.misspellings(names):
-        if _lean_apart(a, b) or (_are_names(a, b) and lookalikes.vowels_differ(a, b)):
+        sound_apart = lookalikes.vowels_differ(a, b) or lookalikes.consonant_differs(a, b)
+        if _lean_apart(a, b) or (sound_apart and _are_names(a, b)):
             yield a, b
 
 

@@ -67,7 +67,7 @@ impl Lexicon {
         VARIANTS.has_pair(hash) || (!self.pairs.is_empty() && self.pairs.contains(&hash))
     }
 
-    /// Whether these are two established given names that a gender or a vowel tells apart: Francis and Frances.
+    /// Whether these are two established given names that a gender or a sound tells apart: Francis and Frances.
     #[inline]
     pub fn are_lookalikes(&self, a: &[u8], b: &[u8]) -> bool {
         LOOKALIKES.has_pair(pair_hash(a, b))
