@@ -1,17 +1,17 @@
-"""Names, addresses and firms that differ in one small thing, which is sometimes a slip and sometimes the whole point."""
+"""Names, addresses and firms that differ in one small thing, which may or may not be a slip."""
 
 import pytest
 import samewise as sw
 from households import BORN, HOME, attributes, people
 
-TWO_NAMES = """Francis/Frances Daniel/Daniela Paul/Paula Mario/Maria Jon/Jan Aaron/Erin Juan/Juana Jesse/Jessie Rene/Renee
-Michel/Michele Andre/Andrea Simon/Simone Jean/Jeanne Joan/John Emil/Emily Tony/Toni Lila/Lola Diana/Diane Amit/Amita
-Arun/Aruna Ivan/Ivana Petr/Petra Luis/Luisa Jose/Josefa Leon/Leonie Sean/Sian Jun/Jin Ali/Alia Daniele/Daniela Иван/Ивана
-Ella/Ellie Evgeny/Evgenia Ming/Ping"""
+TWO_NAMES = """Francis/Frances Daniel/Daniela Paul/Paula Mario/Maria Jon/Jan Aaron/Erin Juan/Juana Jesse/Jessie
+Rene/Renee Michel/Michele Andre/Andrea Simon/Simone Jean/Jeanne Joan/John Emil/Emily Tony/Toni Lila/Lola Diana/Diane
+Amit/Amita Arun/Aruna Ivan/Ivana Petr/Petra Luis/Luisa Jose/Josefa Leon/Leonie Sean/Sian Jun/Jin Ali/Alia
+Daniele/Daniela Иван/Ивана Ella/Ellie Evgeny/Evgenia Ming/Ping"""
 ONE_NAME = """Stephen/Steven Katherine/Catherine John/Jonh John/Jon Sara/Sarah Ann/Anne Brian/Bryan Philip/Phillip
-Mohammed/Muhammad Chris/Christine Fran/Frances Hannah/Hanna Lindsay/Lindsey Tracy/Tracey Aidan/Aiden Carl/Karl Neil/Neal
-Isabel/Isobel Stuart/Stewart Denis/Dennis Luis/Luiz Mary/Mray Maria/Mria Daniel/Danial Darren/Darrin Kate/Katie Zoe/Zoey
-Michael/Micheal Caitlin/Kaitlyn"""
+Mohammed/Muhammad Chris/Christine Fran/Frances Hannah/Hanna Lindsay/Lindsey Tracy/Tracey Aidan/Aiden Carl/Karl
+Neil/Neal Isabel/Isobel Stuart/Stewart Denis/Dennis Luis/Luiz Mary/Mray Maria/Mria Daniel/Danial Darren/Darrin
+Kate/Katie Zoe/Zoey Michael/Micheal Caitlin/Kaitlyn"""
 
 
 def is_match(left, right, party="individual"):
@@ -141,7 +141,7 @@ def test_an_address_without_its_building_does_not_join_two_buildings(buildings):
         ("Smith Dental", "Jones Dental", False),
         ("Alder Import Ltd", "Alder Export Ltd", False),
         ("Alder GmbH", "Alder GmbH & Co. KG", False),
-        ("Alder Ltd", "Alder LLC", False),
+        ("Alder LP", "Alder LLC", False),
         ("Alder Fund II LP", "Alder Fund 2 LP", True),
         ("J Smith Plumbing", "John Smith Plumbing", True),
         ("Alder Ltd", "Alder Limited", True),

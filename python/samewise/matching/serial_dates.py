@@ -11,7 +11,7 @@ _NUMBER = r"^\d{1,5}(\.\d+)?$"
 # 31468 may be 03/14/68 without its zero.
 _SHORT_DATE = r"^[1-9](0[1-9]|[12]\d|3[01])\d\d(\.|$)"
 _SERIAL_OF_1970 = 25_569
-# A column's greatest serial is from 1968 to 2036. Days counted from 1960 or 1970, as other programs do, stay below that.
+# A column's greatest serial is from 1968 to 2036. Days counted from 1960 or 1970, as other programs do, stay lower.
 _GREATEST = range(25_000, 50_000)
 _LAST_YEAR = 2099  # a number up to this stays as it is, since it may be a year
 

@@ -266,6 +266,11 @@ pub fn marker(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     if part == Part::Sibling && x.starts_with(b"TWIN") != y.starts_with(b"TWIN") {
         return Agreement::plain(part, Level::Missing);
     }
+    // A partnership is often named after the company that runs it.
+    let is_partnership = |form: &[u8]| matches!(form, b"LP" | b"LLP") || words(form).any(|word| word == b"KG");
+    if part == Part::LegalForm && is_partnership(x) != is_partnership(y) {
+        return Agreement::plain(part, Level::Lookalike);
+    }
     let agree = within(x, y) || within(y, x) || (is_second(x) && is_second(y));
     Agreement::plain(part, if agree { Level::Exact } else { Level::Different })
 }
