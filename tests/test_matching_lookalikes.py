@@ -170,3 +170,8 @@ def test_a_column_of_serial_numbers_is_read_as_dates(cells):
 )
 def test_other_numbers_are_not_read_as_dates(cells):
     assert birth_date_result(cells) == "No data"
+
+
+def test_serial_numbers_are_not_reported_as_unreadable():
+    rows = [{"fullname": "Ivo Lund", "dob": 27566 + 1013 * at} for at in range(20)]
+    assert not [note for note in sw.dedupe(rows).summary.notes if "dob" in note]

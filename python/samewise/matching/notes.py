@@ -54,7 +54,7 @@ def _unreadable_columns(table: Input) -> Iterator[str]:
     for name, attribute in table.columns.items():
         if attribute not in _WITH_A_FORM:
             continue
-        values = set(first_values(cell_text(table.frame.column(name).slice(0, _ROWS_TRIED)), _VALUES_TRIED))
+        values = set(first_values(cell_text(table.column(name).slice(0, _ROWS_TRIED)), _VALUES_TRIED))
         results = [matcher.compare([[(attribute, value)]] * 2, True)[0][1] for value in values]
         if 2 * sum(it[f"{attribute}category"] == "No data" for it in results) > len(values):
             yield f"In {table.label}, most of the first values in {name!r} cannot be read as {attribute}."
