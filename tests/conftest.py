@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from postgres import execute, running_postgres
 
 settings.register_profile(
     "seeded",
@@ -28,3 +29,30 @@ def shared():
     if not (path / "spec").is_dir():
         pytest.skip("needs ../shared, which holds files that are not distributed with samewise")
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with running_postgres() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """The URL of an empty database on a real PostgreSQL server."""
+    url = f"{postgres_server}/postgres"
+    execute(url, "DROP SCHEMA public CASCADE", "CREATE SCHEMA public")
+    return url
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    """The URL of an empty SQLite file."""
+    path = tmp_path / "staging #1?.db" if os.name == "posix" else tmp_path / "staging #1.db"
+    path.touch()
+    return f"sqlite:///{path}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue(request.param)

@@ -7,9 +7,10 @@ import click
 
 import samewise as sw
 from samewise.cli import options
-from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
+from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job, takes_staged_cleaning_job
 from samewise.cli.exchange import handoff_options, write_handoff
 from samewise.cli.progress import progress_bar
+from samewise.cli.staging import Staging, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.standardization.config import load_config
@@ -19,27 +20,40 @@ from samewise.wording import text_table
 
 
 @click.command()
-@options.output("Where to write, in the format that its extension names. - is standard output.")
+@options.output_or_job("Where to write, in the format that its extension names. - is standard output.")
 @handoff_options
-@takes_cleaning_job
-def standardize(job: CleaningJob, output: str, handoff: bool, payload: tuple[str, ...], partner: str | None) -> None:
-    """Clean the person and address columns of a file.
+@takes_staged_cleaning_job
+@takes_staging
+def standardize(
+    job: CleaningJob, staging: Staging, output: str | None, handoff: bool, payload: tuple[str, ...], partner: str | None
+) -> None:
+    """Clean the person and address columns of a file or a table.
 
     \b
     samewise standardize clients.csv -o clean.csv --type "Given Name=first_name"
+    samewise standardize --database sqlite:///crm.db --table clients --job nightly
     """
+    output = staging.output(output)
+    job.read_from(staging)
     if handoff:
+        if staging.job or output is None:
+            raise click.UsageError("--handoff writes files, so it takes --output and not --job")
         write_handoff(job, output, payload, partner)
         return
     if payload or partner:
         raise click.UsageError("--payload and --partner go only with --handoff")
-    check_output(output, job.inputs)
+    if output is not None:
+        check_output(output, job.inputs)
     with progress_bar("reading", "cleaning", "writing") as start:
         table = job.source.read(start("reading"))
         result = job.plan(table).run(table, progress=start("cleaning"))
-        write_table(result.table, output, inputs=job.inputs, progress=start("writing"))
+        writing = start("writing")
+        if staging.job:
+            staging.job.save_cleaned(result.table)
+        if output is not None:
+            write_table(result.table, output, inputs=job.inputs, progress=writing)
     notes = [*result.summary.notes, *quick_exchange_notes(result.table.column_names)]
-    job.report(replace(result.summary, notes=notes))
+    job.report(replace(result.summary, notes=notes), *staging.notes())
 
 
 @click.command()

@@ -1,7 +1,5 @@
 """The input, config and options that every cleaning command takes."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any, cast
 
 import click
@@ -10,12 +8,12 @@ import pyarrow as pa
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.run_summary import print_summary
+from samewise.cli.staging import Staging, optional_input
 from samewise.io import ReadOptions, Source, open_source
 from samewise.standardization.api import Options
 from samewise.standardization.config import load_config
 
-_ARGUMENTS = options.together(
-    click.argument("path", metavar="INPUT"),
+_SETTINGS = options.together(
     click.option("--config", metavar="FILE", help="Alcove's config, or a saved plan."),
     click.option(
         "--type",
@@ -42,7 +40,7 @@ class CleaningJob:
         """Take this job's entries out of a command's `arguments`."""
         self.path: str = arguments.pop("path")
         config_path = arguments.pop("config")
-        self.inputs: list[str] = [self.path, *filter(None, [config_path])]
+        self.inputs: list[str] = list(filter(None, [self.path, config_path]))
         self.config = None if config_path is None else load_config(config_path)
         self.options = cast(Options, {name: arguments.pop(name) for name in Options.__annotations__})
         delimiter = arguments.pop("delimiter") or (self.config.csv_delimiter if self.config else None)
@@ -56,6 +54,12 @@ class CleaningJob:
         self._source = self._source or open_source(self.path, self._reading)
         return self._source
 
+    def read_from(self, staging: Staging) -> None:
+        """Let a table or a query stand in for the file."""
+        (given,) = staging.inputs(self.path)
+        self._source = given if isinstance(given, Source) else None
+        self.inputs += staging.files
+
     def plan(self, data: Any = None) -> sw.Plan:
         return sw.plan(self.source if data is None else data, self.config, **self.options)
 
@@ -64,12 +68,5 @@ class CleaningJob:
         print_summary([self.source], *parts)
 
 
-def takes_cleaning_job(command: Callable[..., None]) -> Callable[..., Any]:
-    """Give `command` the shared arguments, gathered into a first argument."""
-
-    @wraps(command)
-    def gather(**arguments: Any) -> None:
-        job = CleaningJob(arguments)
-        command(job, **arguments)
-
-    return _ARGUMENTS(gather)
+takes_cleaning_job = options.gathered(CleaningJob, click.argument("path", metavar="INPUT"), _SETTINGS)
+takes_staged_cleaning_job = options.gathered(CleaningJob, optional_input, _SETTINGS)

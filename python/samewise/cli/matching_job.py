@@ -1,7 +1,5 @@
 """The profile, options and inputs that every matching command takes."""
 
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -73,12 +71,12 @@ class MatchingJob:
         if threads:
             pa.set_cpu_count(threads)
 
-    def inputs(self, *paths: str | None) -> list[str]:
+    def inputs(self, *paths: str | Source | None) -> list[str]:
         """Return every file that an output must not replace."""
-        return [path for path in [*paths, *self._files] if path]
+        return [path for path in [*paths, *self._files] if path and isinstance(path, str)]
 
-    def read(self, path: str, progress: Progress | None) -> pa.Table:
-        self._sources.append(open_source(path, self._reading))
+    def read(self, path: str | Source, progress: Progress | None) -> pa.Table:
+        self._sources.append(path if isinstance(path, Source) else open_source(path, self._reading))
         return self._sources[-1].read(progress)
 
     def report(self, *parts: object) -> None:
@@ -86,17 +84,5 @@ class MatchingJob:
         print_summary(self._sources, *parts)
 
 
-def takes_profile(command: Callable[..., None]) -> Callable[..., Any]:
-    """Give `command` the arguments that make a matcher, gathered into a first argument."""
-
-    @wraps(command)
-    def gather(**arguments: Any) -> None:
-        job = MatchingJob(arguments)
-        command(job, **arguments)
-
-    return _PROFILE(gather)
-
-
-def takes_matching_job(command: Callable[..., None]) -> Callable[..., Any]:
-    """As `takes_profile`, for a command that reads tables."""
-    return takes_profile(_TABLES(command))
+takes_profile = options.gathered(MatchingJob, _PROFILE)
+takes_matching_job = options.gathered(MatchingJob, _PROFILE, _TABLES)

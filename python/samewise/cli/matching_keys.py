@@ -10,6 +10,7 @@ from samewise import document
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
 from samewise.cli.progress import progress_bar
+from samewise.cli.staging import Staging, optional_input, takes_staging
 from samewise.errors import ConfigError
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
 from samewise.io.formats import extension, format_of
@@ -18,11 +19,12 @@ from samewise.wording import counted
 
 
 @click.command()
-@click.argument("path", metavar="INPUT")
-@options.output("Where to write, in the format that its extension names. Default: standard output.", default="-")
+@optional_input
+@options.output_or_job("Where to write, in the format that its extension names. Default: standard output.")
 @click.option("--key-profile", metavar="PROFILE", help="strict, typical, loose, or encoded methods. Default: typical.")
 @takes_matching_job
-def keys(job: MatchingJob, path: str, output: str) -> None:
+@takes_staging
+def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | None) -> None:
     """List the keys by which each record finds its candidates.
 
     \b
@@ -30,24 +32,38 @@ def keys(job: MatchingJob, path: str, output: str) -> None:
     """
     from samewise.matching.summary import InputSummary
 
-    inputs = job.inputs(path)
-    check_output(output, inputs)
-    written = [0]
+    (given,) = staging.inputs(path)
+    inputs = job.inputs(given, *staging.files)
+    if (output := staging.output(output, "-")) is not None:
+        check_output(output, inputs)
+    written: list[int] = []
     with progress_bar("reading", "keying") as start:
-        data = job.read(path, start("reading"))
+        data = job.read(given, start("reading"))
         start("keying")
-        table, parts = job.matcher._key_parts(data, **job.arguments)
-        write_parts(parts, output, inputs=inputs, written=written.append)
-    job.report(InputSummary.of(table), f"{counted(written[-1], 'key')}.")
+        if staging.job:
+            summary = staging.job.generate_keys(data, matcher=job.matcher, **job.arguments)
+        if output is not None:
+            table, parts = job.matcher._key_parts(data, **job.arguments)
+            write_parts(parts, output, inputs=inputs, written=written.append)
+            summary = InputSummary.of(table)
+    job.report(summary, *(f"{counted(rows, 'key')}." for rows in written[-1:]), *staging.notes())
 
 
 @click.command("analyze-keys")
-@click.argument("path", metavar="INPUT")
-@options.output("Where to write the analysis, as JSON. Default: standard output.", default="-")
+@optional_input
+@options.output_or_job("Where to write the analysis, as JSON. Default: standard output.")
 @click.option("--methods", metavar="FILE", help="Also write the report by method as a table.")
 @click.option("--top-values", metavar="FILE", help="Also write each method's commonest keys as a table.")
 @takes_matching_job
-def analyze_keys(job: MatchingJob, path: str, output: str, methods: str | None, top_values: str | None) -> None:
+@takes_staging
+def analyze_keys(
+    job: MatchingJob,
+    staging: Staging,
+    path: str | None,
+    output: str | None,
+    methods: str | None,
+    top_values: str | None,
+) -> None:
     """Try every key method on a file, and recommend a key profile.
 
     The output has each method's commonest keys, which are personal data.
@@ -55,24 +71,29 @@ def analyze_keys(job: MatchingJob, path: str, output: str, methods: str | None, 
     \b
     samewise analyze-keys customers.csv -o analysis.json
     """
-    inputs = job.inputs(path)
-    check_destination(output, inputs)
-    if format_of(output) and extension(output) != ".txt":
-        raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
+    (given,) = staging.inputs(path)
+    inputs = job.inputs(given, *staging.files)
+    if (output := staging.output(output, "-")) is not None:
+        check_destination(output, inputs)
+        if format_of(output) and extension(output) != ".txt":
+            raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
     options.require_own_files({"--output": output, "--methods": methods, "--top-values": top_values})
     for extra in filter(None, [methods, top_values]):
         check_output(extra, inputs)
     with progress_bar("reading", "analyzing") as start:
-        data = job.read(path, start("reading"))
+        data = job.read(given, start("reading"))
         start("analyzing")
         analysis = job.matcher.analyze_keys(data, **job.arguments)
     tables = {"report": analysis.report, "top_values": analysis.top_values}
     whole = {"key_profile": analysis.key_profile, **{name: table.to_pylist() for name, table in tables.items()}}
-    write_text(_json(whole), output, inputs=inputs)
+    if staging.job:
+        staging.job.save_analysis(analysis)
+    if output is not None:
+        write_text(_json(whole), output, inputs=inputs)
     for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
         if table_path:
             write_table(table, table_path, inputs=inputs)
-    job.report(f"Recommended key profile: {analysis.key_profile}")
+    job.report(f"Recommended key profile: {analysis.key_profile}", *staging.notes())
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
@@ -14,6 +15,20 @@ def together(*decorators: Decorator) -> Decorator:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
+
+    return decorate
+
+
+def gathered(kind: Callable[[dict[str, Any]], object], *decorators: Decorator) -> Decorator:
+    """Give a command the arguments of `decorators`, gathered into one `kind`, which takes them out of the rest."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gather(*earlier: object, **arguments: Any) -> None:
+            taken = kind(arguments)
+            command(*earlier, taken, **arguments)
+
+        return together(*decorators)(gather)
 
     return decorate
 
@@ -40,6 +55,11 @@ def require_own_files(outputs: dict[str, str | None]) -> None:
 def output(description: str, *, default: str | None = None) -> Decorator:
     settings: dict[str, Any] = {"required": True} if default is None else {"default": default}
     return click.option("-o", "--output", metavar="FILE", help=description, **settings)
+
+
+def output_or_job(description: str) -> Decorator:
+    """As `output`, for a command that may write to a database instead."""
+    return click.option("-o", "--output", metavar="FILE", help=description)
 
 
 threads = click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: every core.")
