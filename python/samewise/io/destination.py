@@ -36,8 +36,12 @@ def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
 
 
 @contextmanager
-def open_destination(path: StrPath) -> Iterator[BinaryIO]:
-    """Open a checked destination. A file takes its name only if the block ends without an error."""
+def open_destination(path: StrPath, *, durable: bool = False) -> Iterator[BinaryIO]:
+    """Open a checked destination. A file takes its name only if the block ends without an error.
+
+    Args:
+        durable: Wait until the file and its name are on disk.
+    """
     with _explaining_failures(path):
         if is_standard_stream(path):
             sys.stdout.flush()
@@ -53,7 +57,14 @@ def open_destination(path: StrPath) -> Iterator[BinaryIO]:
             try:
                 with os.fdopen(descriptor, "wb") as stream:
                     yield stream
+                    if durable:
+                        stream.flush()
+                        os.fsync(descriptor)
                 Path(partial).replace(target)
+                if durable and os.name == "posix":  # elsewhere a folder cannot be opened, and needs no sync
+                    folder = os.open(target.parent, os.O_RDONLY)
+                    os.fsync(folder)
+                    os.close(folder)
             except BaseException:
                 Path(partial).unlink(missing_ok=True)
                 raise

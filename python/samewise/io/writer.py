@@ -53,16 +53,17 @@ def write_parts(
     *,
     inputs: Sequence[StrPath] = (),
     written: Callable[[int], None] | None = None,
+    durable: bool = False,
 ) -> None:
     """As `write_table`, for one or more tables with one schema and the same dictionaries. Only xlsx holds them all.
 
-    `written` is called with the number of rows written so far.
+    `written` is called with the number of rows written so far. With `durable`, this returns once they are on disk.
     """
     check_output(path, inputs)
     schema, parts = _peek(parts)
     if not schema.names:
         raise output_error(path, "the table has no columns")
-    with open_destination(path) as stream:
+    with open_destination(path, durable=durable) as stream:
         try:
             for rows in accumulate(_write(schema, parts, path, stream)):
                 if written:
