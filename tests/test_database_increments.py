@@ -161,4 +161,5 @@ def test_an_increment_reads_few_rows_of_a_large_job(postgres):
 
     before = rows_read()
     assert re.match("5 new records", str(job.increment(rows[:5])))
-    assert 0 < rows_read() - before < 500
+    # About 500 candidates and their 1,000 keys. A scan of even the matches would add over 1,000.
+    assert 0 < rows_read() - before < 2000

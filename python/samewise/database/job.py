@@ -14,9 +14,9 @@ from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns
 from samewise.matching.increment import Increment
+from samewise.matching.inputs import require_ids
 from samewise.matching.matcher import KeyAnalysis, Matcher
 from samewise.matching.matches import Matches
-from samewise.matching.previous import require_ids
 from samewise.matching.profile import Profile
 from samewise.matching.summary import InputSummary
 from samewise.wording import counted, printable

@@ -17,10 +17,9 @@ from samewise.io.frames import Frame
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns, require_columns
 from samewise.matching.increment import Increment, Stored, match_increment
-from samewise.matching.inputs import Input
+from samewise.matching.inputs import Input, require_ids
 from samewise.matching.matcher import Matcher, _for_each
 from samewise.matching.matches import SIDE, SIDES, Matches
-from samewise.matching.previous import require_ids
 from samewise.matching.profile import Profile, compiled
 
 _STORED = [SIDE, "id", "cluster_id", "component_id", "matched_values"]

@@ -1,7 +1,7 @@
 """PostgreSQL."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 from adbc_driver_manager import Error, dbapi
@@ -57,7 +57,7 @@ class PostgreSQL(Dialect):
         from adbc_driver_postgresql.dbapi import connect
 
         try:
-            return connect(self._url, autocommit=True)
+            return cast(dbapi.Connection, connect(self._url, autocommit=True))
         except Error as error:
             known = (reason for sign, reason in _CONNECTION_FAULTS.items() if sign in str(error))
             reason = next(known, "check the URL, in which a password's punctuation must be percent-encoded")

@@ -98,7 +98,9 @@ class Results:
         if column not in _NUMBERS:
             self._refuse_nul(column, values, 0)
         test, parameter = self._dialect.among(pc.unique(values))
-        return f"{JOB_ID} = $1 AND {column} {test}", [self._job, parameter]
+        # Given the bare column, a planner may walk the whole of another index to find the job's rows.
+        job = JOB_ID if column == "keyhash" else f"{JOB_ID} || ''"
+        return f"{job} = $1 AND {column} {test}", [self._job, parameter]
 
     def _table(self, kind: str) -> str:
         return self._dialect.table(self._prefix + kind)
