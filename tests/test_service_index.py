@@ -77,6 +77,11 @@ def test_a_bad_attribute_is_laid_at_the_record(post):
     assert (reply.status_code, reply.json()["error"]["field"]) == (422, "record")
 
 
+def test_a_blank_id_is_laid_at_the_id(post):
+    for reply in [post("index/update", id=" ", record=BILL), post("index/get", id=" "), post("index/remove", id=" ")]:
+        assert (reply.status_code, reply.json()["error"]["field"]) == (422, "id")
+
+
 def test_the_stateless_routes_use_the_profile_of_the_index(post):
     keys = post("individual/keys", record=BILL).json()
     assert keys == sw.Matcher(options=OPTIONS).keys(BILL) != sw.Matcher().keys(BILL)

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 
 import samewise as sw
 from samewise.errors import DuplicateError, IdError, StorageError, UnknownIdError
+from samewise.index.ids import checked_id
 from samewise.service import bodies, replies
 from samewise.service.matching import EXAMPLES
 from samewise.service.protection import Refusal
@@ -52,6 +53,8 @@ def add_routes(app: FastAPI, index: sw.Index) -> None:
     @post(app, "index/update", bodies.Update, replies.Added, {**by_id, "record": new}, _CONFLICT | _BY_ID)
     async def update(body: bodies.Update, _: int) -> Any:
         """Replace a stored record, and renew its keys"""
+        with blaming("id"):
+            checked_id(body.id)
         return await _call(lambda: index.update(body.id, body.record, refuse_duplicate=body.refuse_duplicate), _WRITING)
 
     @post(app, "index/remove", bodies.Stored, replies.Removed, by_id, _BY_ID)

@@ -11,6 +11,7 @@ from uvicorn.supervisors import Multiprocess
 
 from samewise import document
 from samewise.errors import ConfigError
+from samewise.service.connection import Connection
 from samewise.service.protection import is_loopback
 
 TOKEN_VARIABLE = "SAMEWISE_TOKEN"
@@ -57,7 +58,7 @@ def run(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int =
         make_app,
         factory=True,
         workers=workers,
-        http="httptools",
+        http=Connection,
         ws="none",
         access_log=False,  # callers may put anything in a path or a query
         log_level="warning",
