@@ -95,6 +95,7 @@ class Outcome:
         one_to_one: bool,
         calibrate: bool,
         threads: int | None,
+        decisions: Sequence[tuple[int, int, bool]] = ...,
     ) -> Outcome: ...
     @property
     def pair_count(self) -> int: ...

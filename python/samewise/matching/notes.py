@@ -35,8 +35,8 @@ def run_notes(inputs: Sequence[Input], counts: dict[str, Any]) -> Iterator[str]:
     if counts["blank_rows"]:
         columns = quoted(dict.fromkeys(name for table in inputs for name in table.columns))
         yield f"Left unmatched: {counted(counts['blank_rows'], 'row')} with no usable value in {columns}."
-    for crowd in counts["crowds"][:_MOST_CROWDS]:
-        yield f"{crowd['records']:,} records share one key of {crowd['method']}; each met only its nearest there."
+    for crowd in [it for it in counts["blocks"] if it["largest"] > _core.MAX_BLOCK][:_MOST_CROWDS]:
+        yield f"{crowd['largest']:,} records share one key of {crowd['method']}; each met only its nearest there."
     if not counts["households"]:
         yield "Almost no households were found, so the guards for twins and namesakes were lifted."
 

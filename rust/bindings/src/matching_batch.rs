@@ -6,10 +6,10 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int32Type;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3_arrow::PyChunkedArray;
-use samewise_matching::batch::{self, Job};
+use samewise_matching::batch::{self, Decided, Job};
 use samewise_matching::{evaluate, ids, matcher, output, table};
 
 use crate::convert::{ConfigError, Threads, chunked_array, run};
@@ -34,7 +34,10 @@ impl Outcome {
 #[pymethods]
 impl Outcome {
     /// `matcher` replaces the one that prepared the records. `ids` has each table's, or none for row numbers.
+    /// A decision is two rows, counted through both tables, and whether they are the same.
     #[new]
+    #[pyo3(signature = (prepared, matcher, ids, one_to_one, calibrate, threads, decisions = Vec::new()))]
+    #[expect(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
         prepared: &Prepared,
@@ -43,13 +46,19 @@ impl Outcome {
         one_to_one: bool,
         calibrate: bool,
         threads: Threads,
+        decisions: Vec<(u32, u32, bool)>,
     ) -> PyResult<Self> {
+        if decisions.iter().any(|&(a, b, _)| a.max(b) as usize >= prepared.table.rows()) {
+            return Err(PyIndexError::new_err("no such row"));
+        }
+        let decisions = &Vec::from_iter(decisions.into_iter().map(|(a, b, same)| Decided { rows: [a, b], same }));
         let matcher = matcher.map_or(&prepared.matcher, |it| &it.0);
         let (table, left_rows) = (prepared.table.clone(), prepared.left_rows);
         let ids = ids.iter().map(|ids| ids.as_ref().map(text_column).transpose()).collect::<PyResult<Vec<_>>>()?;
         let outcome = run(py, threads, |workers| {
             let records = table.records();
-            let mut outcome = batch::run(matcher, &records, &Job { left_rows, one_to_one, calibrate }, workers)?;
+            let mut outcome =
+                batch::run(matcher, &records, &Job { left_rows, one_to_one, calibrate, decisions }, workers)?;
             for (ids, first_row) in ids.iter().zip([0, left_rows.unwrap_or(0)]) {
                 if let Some(ids) = ids {
                     ids::order_lone_copies(&mut outcome, &records, ids, first_row, workers)?;

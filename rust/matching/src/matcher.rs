@@ -28,6 +28,10 @@ pub enum Reason {
     ClustersDisagree,
     /// In a one-to-one link: a record has a better partner.
     Outbid,
+    /// In a batch: a reviewer said that they are the same.
+    Same,
+    /// In a batch: a reviewer said that two members of their clusters are different.
+    Different,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,6 +153,8 @@ impl Matcher {
             Reason::Ambiguous => "fits_another_equally".into(),
             Reason::ClustersDisagree => "clusters_disagree".into(),
             Reason::Outbid => "better_partner".into(),
+            Reason::Same => "decided_same".into(),
+            Reason::Different => "decided_different".into(),
         }
     }
 

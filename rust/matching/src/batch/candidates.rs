@@ -4,7 +4,7 @@ use samewise_text::column::TASK_ROWS;
 use samewise_text::prefetch;
 use samewise_text::workers::{Cancelled, Workers};
 
-use super::outcome::Crowd;
+use super::outcome::Block;
 use super::units::Units;
 use crate::keys::{self, KeyMethod, KeyScratch, MAX_BLOCK, SORT_FORMS, WINDOW};
 
@@ -20,7 +20,7 @@ pub struct Candidates {
     members: Vec<Vec<u32>>,
     runs: Vec<Run>,
     first_run: Vec<u32>,
-    crowds: Vec<Crowd>,
+    blocks: Vec<Block>,
 }
 
 #[derive(Default)]
@@ -69,10 +69,18 @@ impl Candidates {
             runs[first_run[unit as usize + 1] as usize] = run;
             first_run[unit as usize + 1] += 1;
         });
-        let crowded = methods.iter().zip(&blocks).filter(|(_, blocks)| blocks.largest > MAX_BLOCK);
-        let crowds =
-            crowded.map(|(method, blocks)| Crowd { method: method.to_string(), records: blocks.largest }).collect();
-        Ok(Candidates { members: blocks.into_iter().map(|it| it.members).collect(), runs, first_run, crowds })
+        let summarize = |(method, blocks): (&KeyMethod, &Blocks)| Block {
+            method: method.to_string(),
+            largest: blocks.largest,
+            pairs: blocks.partners.iter().map(|&count| u64::from(count)).sum(),
+        };
+        let summaries = methods.iter().zip(&blocks).map(summarize).collect();
+        Ok(Candidates {
+            members: blocks.into_iter().map(|it| it.members).collect(),
+            runs,
+            first_run,
+            blocks: summaries,
+        })
     }
 
     fn runs(&self, unit: u32) -> &[Run] {
@@ -97,8 +105,8 @@ impl Candidates {
         partners.dedup();
     }
 
-    pub fn into_crowds(self) -> Vec<Crowd> {
-        self.crowds
+    pub fn into_blocks(self) -> Vec<Block> {
+        self.blocks
     }
 }
 

@@ -1,6 +1,6 @@
 //! From scored pairs to clusters that one bad pair cannot chain together.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use samewise_text::workers::{Cancelled, Workers};
 use smallvec::{SmallVec, smallvec};
 
@@ -99,6 +99,8 @@ struct Merger<'a> {
     speakers: Vec<SmallVec<[Record<'a>; 2]>>,
     /// The members with an EID or an IEID, which hold for the whole cluster.
     eliminators: Vec<Vec<Record<'a>>>,
+    /// For the few clusters that have any, their members' numbers from `Decisions::apart`.
+    apart: HashMap<u32, HashSet<u32>>,
 }
 
 impl<'a> Merger<'a> {
@@ -118,7 +120,9 @@ impl<'a> Merger<'a> {
             links_of[b as usize].push(at);
         }
         let eliminates = |record: &Record| Form::EIDS.iter().chain(&Form::IEIDS).any(|&form| record.has(form));
+        let apart = numbers.iter().map(|(&unit, &number)| (number, units.decisions.apart(unit)));
         Merger {
+            apart: apart.filter(|it| !it.1.is_empty()).map(|(at, it)| (at, it.iter().copied().collect())).collect(),
             matcher,
             fates,
             ends,
@@ -154,7 +158,10 @@ impl<'a> Merger<'a> {
     /// Why the clusters at the two ends of a link stay apart, if they do.
     fn refusal(&mut self, at: usize, a: u32, b: u32) -> Option<Reason> {
         let own = self.fates[at].link.verdict;
-        if matches!(own.reason, Some(Reason::Uid(_))) {
+        if self.are_decided_apart(a, b) {
+            return Some(Reason::Different);
+        }
+        if matches!(own.reason, Some(Reason::Uid(_) | Reason::Same)) {
             return None;
         }
         let are_single = self.sets.size(a) == 1 && self.sets.size(b) == 1;
@@ -167,11 +174,16 @@ impl<'a> Merger<'a> {
         is_torn.then_some(Reason::Ambiguous)
     }
 
+    fn are_decided_apart(&self, a: u32, b: u32) -> bool {
+        self.apart.get(&a).zip(self.apart.get(&b)).is_some_and(|(a, b)| !a.is_disjoint(b))
+    }
+
     fn judge(&self, a: u32, b: u32) -> Judgement {
         let mut judgement = judge(self.matcher, &self.speakers[a as usize], &self.speakers[b as usize]);
         let (left, right) = (&self.eliminators[a as usize], &self.eliminators[b as usize]);
         let mut reasons = left.iter().flat_map(|&x| right.iter().filter_map(move |&y| identifiers(x, y)));
-        if let Some(reason) = reasons.find(|reason| !matches!(reason, Reason::Uid(_))) {
+        let decided = self.are_decided_apart(a, b).then_some(Reason::Different);
+        if let Some(reason) = decided.or_else(|| reasons.find(|reason| !matches!(reason, Reason::Uid(_)))) {
             judgement =
                 Judgement { verdict: self.matcher.verdict(Some(reason), &[], 0.0), conflicts: true, ..judgement };
         }
@@ -210,6 +222,9 @@ impl<'a> Merger<'a> {
     fn join(&mut self, at: usize, a: u32, b: u32) {
         self.fates[at].joined = true;
         let (kept, merged) = self.sets.join(a, b);
+        if let Some(apart) = self.apart.remove(&merged) {
+            self.apart.entry(kept).or_default().extend(apart);
+        }
         let (kept, merged) = (kept as usize, merged as usize);
         let newcomers = std::mem::take(&mut self.speakers[merged]);
         let speakers = &mut self.speakers[kept];

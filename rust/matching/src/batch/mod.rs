@@ -5,6 +5,7 @@
 mod calibrate;
 mod candidates;
 mod cluster;
+mod decisions;
 mod edges;
 mod frequencies;
 mod one_to_one;
@@ -15,7 +16,8 @@ mod units;
 
 use samewise_text::workers::{Cancelled, Workers};
 
-pub use outcome::{Crowd, Outcome, Pair, Summary};
+pub use decisions::Decided;
+pub use outcome::{Block, Outcome, Pair, Summary};
 
 use crate::attribute::Party;
 use crate::keys::{self, KeyMethod, KeySettings};
@@ -25,6 +27,7 @@ use crate::record::Record;
 use candidates::Candidates;
 use edges::Edges;
 use frequencies::Counts;
+use outcome::Work;
 use units::Units;
 
 /// The pairs that are compared: so many a record, but never fewer in all than a small file can afford.
@@ -37,12 +40,14 @@ const ROUNDS_IN_A_LARGE_FILE: usize = 1;
 const LARGE_FILE: usize = 80_000;
 
 #[derive(Clone, Copy, Default)]
-pub struct Job {
+pub struct Job<'a> {
     /// For a link, how many of the records are the left file's. Only pairs across the two are then compared.
     pub left_rows: Option<usize>,
     pub one_to_one: bool,
     /// Whether to adapt the profile to these records.
     pub calibrate: bool,
+    /// In an order that does not depend on the rows'.
+    pub decisions: &'a [Decided],
 }
 
 pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) -> Result<Outcome, Cancelled> {
@@ -57,17 +62,18 @@ pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) 
         let edges = Edges::new(&matcher, &matcher.scorer, &units, &candidates, workers)?;
         (matcher, edges)
     };
-    let crowds = candidates.into_crowds();
-    let links = edges.links(&matcher, workers)?;
-    let compared = edges.compared;
+    let blocks = candidates.into_blocks();
+    let mut links = edges.links(&matcher, workers)?;
+    let work = Work::new(edges.compared, blocks, &links);
     drop(edges);
+    units.decisions.overrule(&mut links);
     let components = cluster::components(links.iter().copied(), &units);
     let clusters = if job.one_to_one {
         one_to_one::pair_off(&matcher, &units, &links)
     } else {
         cluster::cluster(&matcher, &units, links, &components, workers)?
     };
-    Ok(Outcome::new(&matcher, &units, &clusters, &components, compared, crowds))
+    Ok(Outcome::new(&matcher, &units, &clusters, &components, work))
 }
 
 /// The rows from `new_rows` on that one of the rows before would be linked to in a run, for better or worse.

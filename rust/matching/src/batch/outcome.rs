@@ -1,13 +1,17 @@
 //! What a run found, by row.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cluster::{Clusters, Fate};
+use super::edges::Link;
 use super::units::Units;
 use crate::matcher::{Matcher, Reason, Verdict};
 use crate::profile::Profile;
-use crate::score::Decision;
+use crate::score::{Decision, matchscore};
 
 /// A cluster of more rows lists only the pairs that connect it.
 const MOST_ROWS_LISTED_IN_FULL: u32 = 30;
@@ -40,7 +44,8 @@ pub struct Summary {
     pub rows: usize,
     pub distinct_records: usize,
     pub blank_rows: usize,
-    pub compared_pairs: u64,
+    #[serde(flatten)]
+    work: Work,
     pub clusters: usize,
     pub largest_cluster: u32,
     pub linked_pairs: usize,
@@ -48,25 +53,40 @@ pub struct Summary {
     /// Of those, the pairs whose record fits another about equally.
     pub ties: usize,
     pub households: bool,
-    pub crowds: Vec<Crowd>,
+    /// Each size, rising, with the clusters that have it.
+    pub cluster_sizes: Vec<(u32, usize)>,
+    /// The matchscores at which a review and a match start.
+    pub score_thresholds: [u8; 2],
 }
 
-/// A key method whose largest block was too large to compare in full.
+/// What was compared. It counts distinct records, and not their copies.
 #[derive(Serialize)]
-pub struct Crowd {
+pub(super) struct Work {
+    compared_pairs: u64,
+    blocks: Vec<Block>,
+    /// The pairs at each matchscore, without those that are dismissed as far below review.
+    scores: Vec<u64>,
+    dismissed_pairs: u64,
+}
+
+/// A key method, its largest block, and the pairs that it made.
+#[derive(Serialize)]
+pub struct Block {
     pub method: String,
-    pub records: usize,
+    pub largest: usize,
+    pub pairs: u64,
+}
+
+impl Work {
+    pub fn new(compared_pairs: u64, blocks: Vec<Block>, links: &[Link]) -> Work {
+        let mut scores = vec![0; 101];
+        links.iter().for_each(|link| scores[usize::from(link.verdict.matchscore)] += 1);
+        Work { compared_pairs, blocks, scores, dismissed_pairs: compared_pairs - links.len() as u64 }
+    }
 }
 
 impl Outcome {
-    pub(super) fn new(
-        matcher: &Matcher,
-        units: &Units,
-        clusters: &Clusters,
-        components: &[u32],
-        compared: u64,
-        crowds: Vec<Crowd>,
-    ) -> Self {
+    pub(super) fn new(matcher: &Matcher, units: &Units, clusters: &Clusters, components: &[u32], work: Work) -> Self {
         let all_units = 0..units.len() as u32;
         let (mut rows_in, mut units_in) = (vec![0u32; units.len()], vec![0u32; units.len()]);
         for (unit, &root) in all_units.clone().zip(&clusters.roots) {
@@ -76,7 +96,7 @@ impl Outcome {
         let (mut cluster_of_row, mut cluster_ids, mut pairs) = (vec![0; units.row_count()], Vec::new(), Vec::new());
         let mut component_of_row = vec![0; units.row_count()];
         let mut cluster_of_root = vec![u32::MAX; units.len()];
-        let (mut copies, mut largest_cluster) = (0, 1);
+        let mut copies = 0;
         for (unit, &root) in all_units.clone().zip(&clusters.roots) {
             let (rows, hash, root) = (units.rows(unit), units.hashes[unit as usize], root as usize);
             // Clusters of identical content are told apart by their number.
@@ -91,7 +111,6 @@ impl Outcome {
             let holds_together = units_in[root] > 1 || own.is_some_and(|own| own.decision == Decision::Match);
             if holds_together && cluster_of_root[root] == u32::MAX {
                 cluster_of_root[root] = new_cluster();
-                largest_cluster = largest_cluster.max(rows_in[root]);
             }
             for &row in rows {
                 cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster() };
@@ -104,10 +123,22 @@ impl Outcome {
                 }
             }
         }
-        for fate in &clusters.links {
-            list_pairs(fate, units, &clusters.roots, &rows_in, &mut pairs);
+        // What a reviewer has kept apart needs no review, unless a reviewer has also joined it.
+        let roots_of = |ends: [u32; 2]| ends.map(|unit| clusters.roots[unit as usize]);
+        let apart = units.decisions.different.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
+        let apart: HashSet<_> = apart.map(roots_of).collect();
+        for fate @ Fate { link, .. } in &clusters.links {
+            if link.verdict.reason == Some(Reason::Same) || !apart.contains(&roots_of([link.a, link.b])) {
+                list_pairs(fate, units, &clusters.roots, &rows_in, &mut pairs);
+            }
         }
         pairs.sort_unstable_by_key(|pair| (pair.left, pair.right));
+
+        let mut sizes = vec![0u32; cluster_ids.len()];
+        cluster_of_row.iter().for_each(|&cluster| sizes[cluster as usize] += 1);
+        let mut cluster_sizes = BTreeMap::new();
+        sizes.into_iter().for_each(|size| *cluster_sizes.entry(size).or_default() += 1);
+        let cluster_sizes = Vec::from_iter(cluster_sizes);
 
         let count = |is_counted: fn(&Pair) -> bool| pairs.iter().filter(|pair| is_counted(pair)).count();
         let summary = Summary {
@@ -119,14 +150,15 @@ impl Outcome {
                 .filter(|&&it| units.record(it).is_blank())
                 .map(|&it| units.rows(it).len())
                 .sum(),
-            compared_pairs: compared,
+            work,
             clusters: cluster_ids.len(),
-            largest_cluster,
+            largest_cluster: cluster_sizes.last().map_or(1, |largest| largest.0),
             linked_pairs: count(|pair| pair.linked),
             review_pairs: count(|pair| !pair.linked),
             ties: count(|pair| pair.reason == Some(Reason::Ambiguous)),
             households: matcher.profile().households,
-            crowds,
+            cluster_sizes,
+            score_thresholds: [matcher.scorer.thresholds.review, matcher.scorer.thresholds.matched].map(matchscore),
         };
         Outcome { cluster_of_row, cluster_ids, component_of_row, pairs, profile: matcher.profile().clone(), summary }
     }

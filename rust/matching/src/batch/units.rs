@@ -4,6 +4,7 @@ use samewise_text::column::TASK_ROWS;
 use samewise_text::workers::{Cancelled, Workers};
 
 use super::Job;
+use super::decisions::{self, Decisions};
 use crate::record::{Form, Record};
 
 /// Rows with the same prepared content are one unit, so a thousand copies cost what one does.
@@ -18,6 +19,7 @@ pub struct Units<'a> {
     left_rows: Option<u32>,
     /// For a link, whether each unit is from the left file.
     is_left: Vec<bool>,
+    pub decisions: Decisions,
 }
 
 impl<'a> Units<'a> {
@@ -28,11 +30,17 @@ impl<'a> Units<'a> {
         order.sort_unstable();
         let left_rows = job.left_rows.map(|rows| rows as u32);
         let is_left = |row: u32| left_rows.is_some_and(|left| row < left);
+        let ranks = decisions::ranks(job.decisions);
+        if !ranks.is_empty() {
+            let copies = order.chunk_by_mut(|a, b| a.0 == b.0);
+            copies.for_each(|copies| copies.sort_by_key(|(_, row)| (!is_left(*row), ranks.get(row))));
+        }
         let are_one = |a: &(u64, u32), b: &(u64, u32)| {
             let record = || records[a.1 as usize];
             // A shared IEID keeps even identical rows apart.
             a.0 == b.0
                 && !job.one_to_one
+                && !ranks.contains_key(&b.1)
                 && is_left(a.1) == is_left(b.1)
                 && record() == records[b.1 as usize]
                 && !Form::IEIDS.iter().any(|&form| record().has(form))
@@ -45,6 +53,7 @@ impl<'a> Units<'a> {
             by_address: vec![u32::MAX; records.len()],
             left_rows,
             is_left: Vec::new(),
+            decisions: Decisions::default(),
         };
         for same in order.chunk_by(are_one) {
             let (hash, row) = same[0];
@@ -54,6 +63,7 @@ impl<'a> Units<'a> {
             units.hashes.push(hash);
             units.is_left.push(is_left(row));
         }
+        units.decisions = Decisions::new(job.decisions, |row| units.by_address[row as usize]);
         units.by_address.retain(|&unit| unit != u32::MAX);
         Ok(units)
     }
