@@ -7,6 +7,7 @@ import click
 from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
 from samewise.cli.progress import progress_bar
+from samewise.cli.report import check_report, report_option, save_report
 from samewise.errors import DataError
 from samewise.io import check_destination, write_text
 from samewise.io.frames import to_frame
@@ -27,7 +28,8 @@ def _share(_: click.Context, __: click.Parameter, given: str | None) -> Fraction
 
 
 @click.command()
-@options.output("Where to write the report. Default: standard output.", default="-")
+@options.output("Where to write the audit. Default: standard output.", default="-")
+@report_option
 @click.option("--json", "as_json", is_flag=True, help="Write JSON. Implied by an output that ends in .json.")
 @click.option(
     "--fail-under",
@@ -36,7 +38,7 @@ def _share(_: click.Context, __: click.Parameter, given: str | None) -> Fraction
     help="Exit with 1 if less than this share of the records, such as 0.9 or 90%, can build a linkage key.",
 )
 @takes_cleaning_job
-def audit(job: CleaningJob, output: str, as_json: bool, fail_under: Fraction | None) -> None:
+def audit(job: CleaningJob, output: str, report: str | None, as_json: bool, fail_under: Fraction | None) -> None:
     """Report what cleaning drops, and which keys records can build.
 
     \b
@@ -45,18 +47,21 @@ def audit(job: CleaningJob, output: str, as_json: bool, fail_under: Fraction | N
     from samewise.exchange.audit import audit_of
 
     check_destination(output, job.inputs)
+    options.require_own_files({"--output": output, "--report": report})
+    check_report(report, job.inputs)
     with progress_bar("reading", "auditing") as start:
         table = job.source.read(start("reading"))
         plan = job.plan(table)
-        report = audit_of(plan, to_frame(table).loaded(), start("auditing"))
+        found = audit_of(plan, to_frame(table).loaded(), start("auditing"))
     # A failed gate still writes its report, which says why.
     as_json = as_json or output.lower().endswith(".json")
-    write_text(report.to_json() if as_json else f"{report}\n", output, inputs=job.inputs)
+    write_text(found.to_json() if as_json else f"{found}\n", output, inputs=job.inputs)
+    save_report(found, report, job.inputs)
     job.report()
     if job.options.get("strict"):
-        plan._report(report.findings)
-    if fail_under is not None and Fraction(report.linkable, report.rows or 1) < fail_under:
-        raise DataError(f"{report.headline()}; --fail-under asks for {float(fail_under * 100):g}%")
+        plan._report(found.findings)
+    if fail_under is not None and Fraction(found.linkable, found.rows or 1) < fail_under:
+        raise DataError(f"{found.headline()}; --fail-under asks for {float(fail_under * 100):g}%")
 
 
 @click.command()

@@ -10,6 +10,7 @@ from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job, takes_staged_cleaning_job
 from samewise.cli.exchange import handoff_options, write_handoff
 from samewise.cli.progress import progress_bar
+from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
 from samewise.io import check_destination, check_output, write_table, write_text
@@ -21,11 +22,18 @@ from samewise.wording import text_table
 
 @click.command()
 @options.output_or_job("Where to write, in the format that its extension names. - is standard output.")
+@report_option
 @handoff_options
 @takes_staged_cleaning_job
 @takes_staging
 def standardize(
-    job: CleaningJob, staging: Staging, output: str | None, handoff: bool, payload: tuple[str, ...], partner: str | None
+    job: CleaningJob,
+    staging: Staging,
+    output: str | None,
+    report: str | None,
+    handoff: bool,
+    payload: tuple[str, ...],
+    partner: str | None,
 ) -> None:
     """Clean the person and address columns of a file or a table.
 
@@ -38,12 +46,16 @@ def standardize(
     if handoff:
         if staging.job or output is None:
             raise click.UsageError("--handoff writes files, so it takes --output and not --job")
+        if report is not None:
+            raise click.UsageError("--report does not go with --handoff; use samewise audit --report")
         write_handoff(job, output, payload, partner)
         return
     if payload or partner:
         raise click.UsageError("--payload and --partner go only with --handoff")
     if output is not None:
         check_output(output, job.inputs)
+    options.require_own_files({"--output": output, "--report": report})
+    check_report(report, job.inputs)
     with progress_bar("reading", "cleaning", "writing") as start:
         table = job.source.read(start("reading"))
         result = job.plan(table).run(table, progress=start("cleaning"))
@@ -52,6 +64,7 @@ def standardize(
             staging.job.save_cleaned(result.table)
         if output is not None:
             write_table(result.table, output, inputs=job.inputs, progress=writing)
+        save_report(result, report, job.inputs)
     notes = [*result.summary.notes, *quick_exchange_notes(result.table.column_names)]
     job.report(replace(result.summary, notes=notes), *staging.notes())
 

@@ -10,6 +10,7 @@ from samewise import document
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
 from samewise.cli.progress import progress_bar
+from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, optional_input, takes_staging
 from samewise.errors import ConfigError
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
@@ -54,6 +55,7 @@ def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | Non
 @options.output_or_job("Where to write the analysis, as JSON. Default: standard output.")
 @click.option("--methods", metavar="FILE", help="Also write the report by method as a table.")
 @click.option("--top-values", metavar="FILE", help="Also write each method's commonest keys as a table.")
+@report_option
 @takes_matching_job
 @takes_staging
 def analyze_keys(
@@ -63,6 +65,7 @@ def analyze_keys(
     output: str | None,
     methods: str | None,
     top_values: str | None,
+    report: str | None,
 ) -> None:
     """Try every key method on a file, and recommend a key profile.
 
@@ -77,7 +80,10 @@ def analyze_keys(
         check_destination(output, inputs)
         if format_of(output) and extension(output) != ".txt":
             raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
-    options.require_own_files({"--output": output, "--methods": methods, "--top-values": top_values})
+    options.require_own_files(
+        {"--output": output, "--methods": methods, "--top-values": top_values, "--report": report}
+    )
+    check_report(report, inputs)
     for extra in filter(None, [methods, top_values]):
         check_output(extra, inputs)
     with progress_bar("reading", "analyzing") as start:
@@ -93,6 +99,7 @@ def analyze_keys(
     for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
         if table_path:
             write_table(table, table_path, inputs=inputs)
+    save_report(analysis, report, inputs)
     job.report(f"Recommended key profile: {analysis.key_profile}", *staging.notes())
 
 

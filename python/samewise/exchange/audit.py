@@ -3,14 +3,17 @@
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass
+from dataclasses import field as default
 from typing import Any, Literal
 
 from samewise.exchange.constraints import count_violations
 from samewise.exchange.coverage import coverage
+from samewise.exchange.keys import Values
 from samewise.exchange.terms import fields_read, keys_of, terms_of
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
 from samewise.standardization.cleaning import Cleaned
+from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding
 from samewise.standardization.plan import Plan
 from samewise.standardization.summary import FieldSummary, step_reason
@@ -76,6 +79,8 @@ class Audit:
     fields: list[FieldAudit]
     keys: list[KeyAudit]
     findings: list[Finding]
+    _plan: Plan = default(compare=False)
+    _header: list[str] = default(compare=False)
 
     @property
     def linkable_share(self) -> float:
@@ -84,7 +89,8 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         totals = {"rows": self.rows, "linkable": self.linkable, "linkable_share": self.linkable_share}
-        return {"samewise_audit": FORMAT, **totals, **asdict(self)}
+        lists = {name: list(map(asdict, getattr(self, name))) for name in ("fields", "keys", "findings")}
+        return {"samewise_audit": FORMAT, **totals, **lists}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2) + "\n"
@@ -120,27 +126,41 @@ class Audit:
         parts = [*(text_table(header, rows) for header, rows in tables if rows), findings, f"{self.headline()}."]
         return "\n\n".join(filter(None, parts))
 
+    def _repr_html_(self) -> str:
+        from samewise.report import notebook_html
+
+        return notebook_html(self)
+
 
 def audit_of(plan: Plan, frame: Frame, progress: Progress | None = None) -> Audit:
     cleaned, findings = plan._clean(frame, progress)
     terms, bound = terms_of(plan)
-    rows, threads = cleaned[0].tally.rows, plan._threads
-    by_field = {each.field: each.values for each in cleaned}
-    values = {name: by_field[field] for name, field in bound.items()}
+    values = _values(bound, cleaned)
     # As in the reference, a field that no key reads is not checked. Terms with no keys are only for cleaning.
     checked = bound.keys() & fields_read(keys_of(terms)) if keys_of(terms) else bound.keys()
     violations = {
-        bound[entry["name"]]: count_violations(entry, values[entry["name"]], threads)
+        bound[entry["name"]]: count_violations(entry, values[entry["name"]], plan._threads)
         for entry in terms["linkage_fields"]
         if entry["name"] in checked
     }
-    by_key, linkable = coverage(terms, values, threads)
-    fields = [_field_audit(each, violations.get(each.field, {})) for each in cleaned]
-    keys = [KeyAudit(name, count, _share(count, rows)) for name, count in by_key.items()]
-    return Audit(rows, linkable, fields, keys, findings)
+    keys, linkable = key_coverage(plan, cleaned)
+    fields = [field_audit(each, violations.get(each.field, {})) for each in cleaned]
+    return Audit(cleaned[0].tally.rows, linkable, fields, keys, findings, plan, frame.names)
 
 
-def _field_audit(cleaned: Cleaned, violations: dict[str, int]) -> FieldAudit:
+def key_coverage(plan: Plan, cleaned: list[Cleaned]) -> tuple[list[KeyAudit], int]:
+    """Return the coverage of each linkage key, and the records that can build at least one."""
+    terms, bound = terms_of(plan)
+    by_key, linkable = coverage(terms, _values(bound, cleaned), plan._threads)
+    return [KeyAudit(name, count, _share(count, len(cleaned[0].values))) for name, count in by_key.items()], linkable
+
+
+def _values(bound: dict[str, Field], cleaned: list[Cleaned]) -> Values:
+    by_field = {each.field: each.values for each in cleaned}
+    return {name: by_field[field] for name, field in bound.items()}
+
+
+def field_audit(cleaned: Cleaned, violations: dict[str, int]) -> FieldAudit:
     field, tally, summary = cleaned.field, cleaned.tally, FieldSummary.of(cleaned)
     drops = [Drop("size", None, None, "too long to clean", tally.oversized, {})]
     for at, shapes in enumerate(tally.dropped):

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -11,6 +11,7 @@ from samewise import _core
 from samewise.errors import ConfigError
 from samewise.io.frames import to_frame
 from samewise.matching.columns import checked_columns, require_columns
+from samewise.matching.detail import Detail
 from samewise.matching.matcher import Matcher, Stages
 from samewise.matching.profile import changed, compiled
 from samewise.matching.summary import Summary
@@ -58,6 +59,7 @@ class Evaluation:
     score: Score
     by_threshold: list[Score]
     summary: Summary
+    _detail: Detail = field(compare=False)
 
     def to_json(self) -> str:
         return json.dumps({**asdict(self.score), "by_threshold": list(map(asdict, self.by_threshold))}, indent=2) + "\n"
@@ -73,6 +75,11 @@ class Evaluation:
             for it in self.by_threshold
         ]
         return text_table([*header, "shared no key", "scored too low"], rows)
+
+    def _repr_html_(self) -> str:
+        from samewise.report import notebook_html
+
+        return notebook_html(self)
 
 
 def evaluation_of(
@@ -112,7 +119,7 @@ def evaluation_of(
     profile = compiled(outcome.profile_json())
     own = profile.to_dict()["thresholds"]
     score = Score.of(own["match"], *outcome.score(known, threads))
-    summary = Summary.of(inputs, outcome, threads)
+    summary, detail = Summary.of(inputs, outcome, threads), Detail.of(inputs, outcome)
     scores = [score]
     others = sorted(wanted - {own["match"]})
     for threshold in others:
@@ -120,7 +127,7 @@ def evaluation_of(
         outcome = _core.Outcome(prepared, moved._matcher, [], one_to_one, False, threads)
         scores.append(Score.of(threshold, *outcome.score(known, threads)))
         advance((len(scores) - 1) / len(others))
-    return Evaluation(score, sorted(scores, key=lambda it: it.threshold), summary)
+    return Evaluation(score, sorted(scores, key=lambda it: it.threshold), summary, detail)
 
 
 def _checked_thresholds(thresholds: Any) -> set[float]:

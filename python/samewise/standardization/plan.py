@@ -3,6 +3,7 @@
 import sys
 import warnings
 from dataclasses import dataclass
+from dataclasses import field as default
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -22,7 +23,7 @@ from samewise.standardization.planning import check_columns, unused_name
 from samewise.standardization.repairs import describe_repairs
 from samewise.standardization.summary import FieldSummary, Summary
 from samewise.standardization.untyped import untyped_findings
-from samewise.wording import counted, quoted, text_table
+from samewise.wording import counted, printable, quoted, text_table
 
 if TYPE_CHECKING:
     from samewise.exchange.audit import Audit
@@ -36,6 +37,10 @@ class Result:
     table: Any
     summary: Summary
     findings: list[Finding]
+    # For a report, which then need not clean again.
+    _plan: "Plan" = default(repr=False, compare=False)
+    _header: list[str] = default(repr=False, compare=False)
+    _cleaned: list[Cleaned] = default(repr=False, compare=False)
 
 
 class Plan:
@@ -88,7 +93,7 @@ class Plan:
             notes=notes + self._notes(),
             findings=findings,
         )
-        return Result(frame.assemble(layout), summary, findings)
+        return Result(frame.assemble(layout), summary, findings, self, frame.names, cleaned)
 
     def audit(self, data: Any) -> "Audit":
         """Report what cleaning drops from `data`, and how many of its records can build each linkage key."""
@@ -159,7 +164,14 @@ class Plan:
 
     def __repr__(self) -> str:
         rows = [[it.name, it.type, it.column, len(it.steps), it.max_people_per_value or ""] for it in self.fields]
-        return text_table(["field", "type", "column", "steps", "most people a value"], rows)
+        table = text_table(["field", "type", "column", "steps", "most people a value"], rows)
+        guessed = [f"The order of day and month in {name!r} is a guess." for name in sorted(self.unsettled_dates)]
+        return "\n".join([table, *map(printable, [*self._notes(), *guessed])])
+
+    def _repr_html_(self) -> str:
+        from samewise.report import notebook_html
+
+        return notebook_html(self)
 
 
 def _frames_within_package() -> int:

@@ -1,0 +1,253 @@
+"""The pages of a run and of its evaluation."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from samewise.matching.detail import Detail
+from samewise.matching.evaluation import Evaluation
+from samewise.matching.matches import Matches
+from samewise.matching.summary import Summary
+from samewise.report.charts import accuracy_lines, score_histogram
+from samewise.report.names import Names
+from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
+from samewise.wording import counted
+
+_LARGE_CLUSTER = 30
+_SIZE_BANDS = (1, 2, 3, 4, 5, 6, 11, _LARGE_CLUSTER + 1, 101, 1001)
+_MOST_RULES, _MOST_BLOCKS = 3, 8
+_WORTHWHILE_F1 = 0.005
+# The one note of a summary that says that all is well.
+_ALL_DECISIONS_TAKEN = re.compile(r"Took [\d,]+ decisions?\.")
+_COMPARISONS = {
+    "dob": "date of birth",
+    "accountname": "account name",
+    "nationalidnumber": "national id",
+    "taxnumber": "tax number",
+    "vatnumber": "VAT number",
+}
+_REASONS = {
+    None: "the score is too low for a match",
+    "fits_another_equally": "a record fits another about as well",
+    "clusters_disagree": "the rest of the two clusters disagrees",
+    "better_partner": "a record has a better partner",
+}
+
+
+def matches_page(matches: Matches) -> Page:
+    summary, detail = matches.summary, Detail.of(matches._inputs, matches._outcome)
+    figures = [
+        (summary.rows, "records"),
+        (summary.clusters, "clusters"),
+        (summary.linked_pairs, "pairs linked"),
+        (summary.review_pairs, "pairs to review"),
+    ]
+    kind = "Deduplication report" if len(summary.inputs) == 1 else "Linkage report"
+    rows = " and ".join(f"{it.rows:,}" for it in summary.inputs[:-1])
+    headline = f"{rows and f'{rows} and '}{counted(summary.inputs[-1].rows, 'record')}"
+    headline += f" in {counted(summary.clusters, 'cluster')}"
+    if decisions := matches._decisions.num_rows:
+        figures.append((decisions, "decisions given"))
+    return Page(kind, headline, figures, list(_concerns(summary, detail)), _sections(summary, detail))
+
+
+def evaluation_page(evaluation: Evaluation) -> Page:
+    score, summary, detail = evaluation.score, evaluation.summary, evaluation._detail
+    true = score.true_links + score.shared_no_key + score.scored_too_low
+    figures: list[tuple[int | str, str]] = [
+        (percent(score.precision) if score.true_links + score.false_links else "–", "precision: links that are right"),
+        (percent(score.recall) if true else "–", "recall: true pairs found"),
+        (score.false_links, "false links"),
+        (true - score.true_links, "pairs missed"),
+    ]
+    headline = f"{score.true_links:,} of {counted(true, 'true pair')} found"
+    headline += f", with {counted(score.false_links, 'false link')}"
+    concerns = [*_errors(evaluation), *_concerns(summary, detail)]
+    return Page("Evaluation", headline, figures, concerns, [_accuracy(evaluation), *_sections(summary, detail)])
+
+
+def _sections(summary: Summary, detail: Detail) -> list[Section]:
+    counts = detail.counts
+    return [_scores(counts), _rules(summary, detail), _sizes(counts), _blocks(counts), _mapping(summary, detail)]
+
+
+def _concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
+    names = Names(*detail.headers)
+    yield from names.concerns()
+    if not summary.rows:
+        yield Concern("The input has no records.", "Check the export that made it.")
+    if summary.review_pairs:
+        ties = f" In {summary.ties:,}, a record fits another about as well." if summary.ties else ""
+        yield Concern(
+            f"{counted(summary.review_pairs, 'pair')} may be the same, but will stay apart until reviewed.{ties}",
+            "Settle them with samewise review, then run again with --decisions.",
+        )
+    if large := sum(count for size, count in detail.counts["cluster_sizes"] if size > _LARGE_CLUSTER):
+        yield Concern(
+            f"Found {counted(large, 'cluster')} of over {_LARGE_CLUSTER} records, up to {summary.largest_cluster:,}.",
+            "Look at them before merging: test records and default values can form such clusters.",
+        )
+    if len(summary.inputs) > 1 and summary.rows and not summary.linked_pairs:
+        yield Concern("No record was linked.", "Check how the columns were read, below.")
+    yield from (Concern(names.reworded(note)) for note in summary.notes if not _ALL_DECISIONS_TAKEN.fullmatch(note))
+
+
+def _errors(evaluation: Evaluation) -> Iterator[Concern]:
+    score = evaluation.score
+    if not score.true_links + score.shared_no_key + score.scored_too_low:
+        yield Concern("The labels hold no true pair, so recall cannot be measured.", "Check --truth or --labels.")
+    if score.false_links:
+        yield Concern(
+            f"Linked {counted(score.false_links, 'pair')} that the labels say are different.",
+            "A higher threshold makes fewer false links, and misses more.",
+        )
+    if score.scored_too_low:
+        yield Concern(
+            f"Missed {counted(score.scored_too_low, 'true pair')} for a low score, a guard or a tie.",
+            "Reviewing the doubtful pairs may recover some.",
+        )
+    if score.shared_no_key:
+        yield Concern(
+            f"Missed {counted(score.shared_no_key, 'true pair')} that shared no key, and so were never compared.",
+            "Map more columns, or try a looser key profile.",
+        )
+    best = max(evaluation.by_threshold, key=lambda it: it.f1)
+    if best.f1 - score.f1 >= _WORTHWHILE_F1:
+        yield Concern(
+            f"On these labels, a threshold of {best.threshold:g} bits would raise F1 from {score.f1:.3f} to "
+            f"{best.f1:.3f}, with {counted(best.false_links, 'false link')}.",
+            "F1 counts a false link and a miss alike; weigh them for your own use.",
+        )
+
+
+def _accuracy(evaluation: Evaluation) -> Section:
+    scores = evaluation.by_threshold
+    rows: list[list[Cell]] = [
+        [
+            Text(f"{it.threshold:g}", remark="this run" * (it is evaluation.score)),
+            *(Text(text, "number") for text in (percent(it.precision), percent(it.recall), f"{it.f1:.3f}")),
+            *(it.false_links, it.scored_too_low + it.shared_no_key),
+        ]
+        for it in scores
+    ]
+    header = ["Threshold", "Precision", "Recall", "F1", "False links", "Missed"]
+    lines = ([getattr(it, name) for it in scores] for name in ("threshold", "precision", "recall"))
+    return Section(
+        "Precision and recall",
+        "The pairs within clusters, against the labels. The threshold is the least evidence for a match, in bits.",
+        [Table(header, rows, marked_row=scores.index(evaluation.score))],
+        accuracy_lines(*lines) if len(scores) > 1 else None,
+        [("good", "Precision"), ("doubt", "Recall (dashed)")] * (len(scores) > 1),
+    )
+
+
+def _scores(counts: dict[str, Any]) -> Section:
+    scores, (review, match) = counts["scores"], counts["score_thresholds"]
+    dismissed = counts["dismissed_pairs"]
+    notes = [f"Not drawn: {counted(dismissed, 'pair')} that scored far below review."] * bool(dismissed)
+    if not any(scores):
+        return Section("Scores", "No pair of distinct records came near a match.", notes=notes)
+    return Section(
+        "Scores",
+        "Compared pairs by match score, on a log scale. The fewer near the thresholds, the clearer the result.",
+        chart=score_histogram(scores, review, match),
+        legend=[
+            ("plain", f"Below review: {sum(scores[:review]):,}"),
+            ("doubt", f"Review: {sum(scores[review:match]):,}"),
+            ("good", f"Match: {sum(scores[match:]):,}"),
+        ],
+        notes=[
+            *notes,
+            "These counts differ from the pairs listed: identical records count once here, and a guard, a tie or the "
+            "rest of a cluster can overrule a score.",
+        ],
+    )
+
+
+def _rules(summary: Summary, detail: Detail) -> Section:
+    listed = summary.linked_pairs + summary.review_pairs
+    if not listed:
+        return Section("Commonest rules", "No pair was linked or left for review.")
+    sides = {side: name for side, name in [(True, "Linked"), (False, "To review")] if _has_pairs(detail, side)}
+    rows: list[list[Cell]] = []
+    for comparison, met in detail.rules.items():
+        # The few pairs for review have rules of their own, which the linked ones would crowd out.
+        commonest = dict.fromkeys(rule for side in sides for rule, _ in met[side].most_common(_MOST_RULES))
+        for at, rule in enumerate(commonest):
+            shares = [share_bar(met[side][rule], met[side].total(), "good" if side else "doubt") for side in sides]
+            rows.append([_COMPARISONS.get(comparison, comparison) if at == 0 else "", rule, *shares])
+    reasons: list[list[Cell]] = [
+        [
+            _REASONS.get(reason) or f"held back as {reason}".replace("_", " "),
+            share_bar(count, detail.reasons.total(), "doubt"),
+            count,
+        ]
+        for reason, count in detail.reasons.most_common()
+    ]
+    is_sample = detail.sampled < listed
+    over = f"an even sample of {detail.sampled:,} of the {listed:,} pairs" if is_sample else counted(listed, "pair")
+    tables = [
+        Table(["Comparison", "Rule", *sides.values()], rows),
+        Table(["Why a pair needs review", "Share", "In the sample" if is_sample else "Pairs"], reasons),
+    ]
+    return Section("Commonest rules", f"How the two records of a pair compare, counted over {over}.", tables)
+
+
+def _has_pairs(detail: Detail, linked: bool) -> bool:
+    return any(met[linked] for met in detail.rules.values())
+
+
+def _sizes(counts: dict[str, Any]) -> Section:
+    clusters, records = Counter[int](), Counter[int]()
+    for size, count in counts["cluster_sizes"]:
+        band = bisect_right(_SIZE_BANDS, size) - 1
+        clusters[band] += count
+        records[band] += size * count
+    rows: list[list[Cell]] = [
+        [_band(band), share_bar(records[band], counts["rows"]), clusters[band], records[band]] for band in clusters
+    ]
+    lead = "A cluster is the records judged to be the same. A record that matched nothing is a cluster of one."
+    return Section("Cluster sizes", lead, [Table(["Size", "Share of records", "Clusters", "Records"], rows)])
+
+
+def _band(band: int) -> str:
+    low = _SIZE_BANDS[band]
+    if band + 1 == len(_SIZE_BANDS):
+        return f"over {low - 1:,}"
+    high = _SIZE_BANDS[band + 1] - 1
+    return f"{low}" if low == high else f"{low} to {high:,}"
+
+
+def _blocks(counts: dict[str, Any]) -> Section:
+    blocks = sorted(counts["blocks"], key=lambda it: (-it["largest"], it["method"]))
+    rows: list[list[Cell]] = [
+        [
+            Text(it["method"], "code"),
+            Bar(f"{it['largest']:,}", [("good", it["largest"] / max(blocks[0]["largest"], 1))]),
+            it["pairs"],
+        ]
+        for it in blocks[:_MOST_BLOCKS]
+    ]
+    return Section(
+        "Largest blocks",
+        "Only records that share a key are compared. A very large block often means a default value in the data.",
+        [Table(["Key method", "Most records with one key", "Pairs"], rows)],
+        notes=[f"{counted(len(blocks), 'key method')} gave {counted(counts['compared_pairs'], 'pair')} to compare."],
+    )
+
+
+def _mapping(summary: Summary, detail: Detail) -> Section:
+    order = {None: "", True: ", day first", False: ", month first"}
+    tables, notes = [], []
+    for table, header in zip(summary.inputs, detail.headers, strict=True):
+        names = Names(header)
+        rows: list[list[Cell]] = [
+            [names.shown(name), it + order[table.day_first.get(name)]] for name, it in table.columns.items()
+        ]
+        ids = "their numbers from 0" if table.id is None else names.quoted(table.id)
+        caption = f"{table.label.capitalize()}: {counted(table.rows, 'record')}, known by {ids}"
+        tables.append(Table(["Column", "Read as"], rows, caption))
+        notes += [f"Not used in {table.label}: {names.listed(table.unused)}."] * bool(table.unused)
+    return Section("Columns", "How each column was read. Correct one with --column.", tables, notes=notes)
