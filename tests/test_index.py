@@ -104,7 +104,7 @@ def test_a_bridge_merges_two_clusters_and_its_removal_parts_them(index):
     bridge = index.add({"id": 3, **name, "email": "io@example.org", "nationalidnumber": "021473816"})
     assert {bridge.cluster_id, *bridge.merged} == {first.cluster_id, second.cluster_id}
     assert {it["id"] for it in bridge.matches} == {1, 2}
-    assert len(index.remove(3)) == 1
+    assert {it["id"] for it in index.remove(3)} in ({1}, {2})
     assert index.get(1)["cluster_id"] != index.get("2")["cluster_id"]
 
 
@@ -238,3 +238,41 @@ def test_the_commands(tmp_path, monkeypatch):
     assert [line.split(",")[0] for line in run("export", "it.index").stdout.splitlines()] == ["id", "b"]
     assert "no such index" in run("search", "other.index", json.dumps(ANN), status=1).stderr
     assert "also an input" in run("export", "it.index", "-o", "it.index", status=2).stderr
+
+
+def test_an_increment_that_touches_nothing_or_is_empty_is_fine(index):
+    index.add([{"id": "a", **ANN}])
+    for rows, counts in [([{"id": "b", **BOB}], "1 new record,"), ([], "0 new records,")]:
+        added = index.add(rows)
+        assert counts in repr(added)
+        assert [len(it) for it in (added.pairs, added.withdrawn, added.merges, added.moved)] == [0] * 4
+    with pytest.raises(sw.DataError, match="no value"):
+        index.update("a", {"phone": " "})
+
+
+def test_a_removed_record_does_not_live_on_in_its_cluster_id(index):
+    founded = index.add({"id": 1, **ANN, "phone": "413 555 0147"}).cluster_id
+    index.add([{"id": 2, **ANN}, {"id": 3, **ANN, "city": "Leeds"}])
+    assert index.remove(3) == []
+    (moved,) = index.remove(1)
+    assert (moved["id"], moved["earlier_cluster_id"]) == (2, founded)
+    assert index.get(2)["cluster_id"] == moved["cluster_id"] != founded
+
+
+def test_a_record_that_fits_two_people_is_a_duplicate_and_its_move_is_reported(index):
+    home = {"lastname": "Okonkwo", "dob": "1971-04-19", "phone": "413 555 0147", "address1": "14 Alder Close"}
+    index.add([{"id": 1, "firstname": "Samuel", **home}, {"id": 2, "firstname": "Sam", **home}])
+    assert [it["id"] for it in index.add({"id": 3, "firstname": "Samantha", **home}).moved] in ([1], [2])
+    index.remove(2)
+    with pytest.raises(sw.DuplicateError):
+        index.add([{"id": 2, "firstname": "Sam", **home}], refuse_duplicate=True)
+
+
+def test_later_tables_teach_the_date_order_and_the_columns(index, tmp_path):
+    index.add([{"id": 1, **ANN, "dob": "03/04/1971", "Line": "1"}])
+    index.add([{"id": 2, **BOB, "dob": "23/11/1950", "Line": "413 555 0111"}], columns={"Line": "phone"})
+    index.add([{"id": 3, "fullname": "Cy Wu", "dob": "05/06/1980", "Line": "413 555 0112"}])
+    index.add({"id": 4, "fullname": "Di Ng", "dob": "07/08/1990"})
+    assert index.get(3)["phone"] == "413 555 0112"
+    assert index.search({**ANN, "dob": "1971-04-03"})[0]["dobcategory"] == "Exact"
+    assert index.records()["dob"].to_pylist()[2:] == ["05 JUN 1980", "07 AUG 1990"]

@@ -62,7 +62,7 @@ def test_a_record_is_added_found_changed_and_removed(post):
     assert post("index/update", id=other, record=william, refuse_duplicate=True).status_code == 409
     assert post("index/update", id="C/1 é", record={"fullname": "Ngozi Okafor", "dob": "1990-01-30"}).is_success
     assert post("index/search", record=william).json() == {"matches": []}
-    assert post("index/remove", id="C/1 é").json() == {"removed": True}
+    assert post("index/remove", id="C/1 é").json() == {"removed": True, "moved": []}
     for gone in [
         post("index/get", id="C/1 é"),
         post("index/remove", id="C/1 é"),

@@ -23,8 +23,9 @@ def index() -> None:
 @index.command()
 @click.argument("path", metavar="INPUT")
 @options.output("The index to make. It must not exist.")
+@click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different.")
 @takes_matching_job
-def build(job: MatchingJob, path: str, output: str) -> None:
+def build(job: MatchingJob, path: str, output: str, decisions: str | None) -> None:
     """Make an index of a file, with a profile adapted to it.
 
     \b
@@ -36,7 +37,7 @@ def build(job: MatchingJob, path: str, output: str) -> None:
     with progress_bar("reading", "indexing") as start:
         data = job.read(path, start("reading"))
         start("indexing")
-        with sw.Index.build(output, data, **job.configuration, **job.arguments) as built:
+        with sw.Index.build(output, data, **job.configuration, **job.arguments, decisions=decisions) as built:
             summary = built.summary()
     job.report(summary)
 
@@ -50,6 +51,7 @@ def build(job: MatchingJob, path: str, output: str) -> None:
 @click.option("--moved", metavar="FILE", help="Also write the stored records whose cluster id changed.")
 @click.option("--replace", is_flag=True, help="A record whose id is stored replaces that one.")
 @click.option("--refuse-duplicate", is_flag=True, help="Store nothing if any record matches another.")
+@options.decisions
 @click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
 @takes_matching_job
 def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
@@ -58,9 +60,12 @@ def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
     \b
     samewise index add customers.index today.csv --replace -o today-clustered.csv --merges merges.csv
     """
-    outputs = {name: settings.pop(name) for name in ("records", "pairs", "merges", "moved")}
+    outputs = {name: settings.pop(name) for name in ("records", "pairs", "merges", "moved", "contradictions")}
     options.require_own_files({"--output" if name == "records" else f"--{name}": it for name, it in outputs.items()})
-    outputs, inputs = {name: it for name, it in outputs.items() if it}, job.inputs(path, index_path)
+    outputs, inputs = (
+        {name: it for name, it in outputs.items() if it},
+        job.inputs(path, index_path, settings["decisions"]),
+    )
     for output in outputs.values():
         check_output(output, inputs)
     with _opened(index_path, job) as stored, progress_bar("reading", "matching", "writing") as start:

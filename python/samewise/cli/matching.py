@@ -20,6 +20,7 @@ _results = options.together(
     click.option("--pairs", metavar="FILE", help="Also write the pairs that match or need review, with their rules."),
     click.option("--save-profile", metavar="FILE", help="Also write the adapted profile, to pass as --profile."),
     click.option("--previous", metavar="FILE", help="An earlier run's output, whose cluster ids are kept."),
+    options.decisions,
     click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id."),
     click.option("--incremental", is_flag=True, help="Match new or changed rows against those that --job holds."),
 )
@@ -69,12 +70,20 @@ def _cluster(
     output: str | None,
     pairs: str | None,
     save_profile: str | None,
+    contradictions: str | None,
     **settings: Any,
 ) -> None:
     output = staging.output(output)
-    inputs = job.inputs(*given, settings["previous"], *staging.files)
-    options.require_own_files({"--output": output, "--pairs": pairs, "--save-profile": save_profile})
-    for path, check in [(output, check_output), (pairs, check_output), (save_profile, check_destination)]:
+    inputs = job.inputs(*given, settings["previous"], settings["decisions"], *staging.files)
+    options.require_own_files(
+        {"--output": output, "--pairs": pairs, "--save-profile": save_profile, "--contradictions": contradictions}
+    )
+    for path, check in [
+        (output, check_output),
+        (pairs, check_output),
+        (contradictions, check_output),
+        (save_profile, check_destination),
+    ]:
         if path is not None:
             check(path, inputs)
     runner = staging.job or job.matcher
@@ -88,24 +97,30 @@ def _cluster(
             write_table(matches.records, output, inputs=inputs, progress=start("writing"))
         if pairs:
             write_parts(matches._pair_parts(), pairs, inputs=inputs)
+        if contradictions:
+            write_table(matches.contradictions, contradictions, inputs=inputs)
         if save_profile:
             matches.profile.save(save_profile, inputs=inputs)
     job.report(matches.summary, *staging.notes())
 
 
-def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], pairs: str | None, **_: Any) -> None:
+def _increment(
+    job: MatchingJob, staging: Staging, given: list[str | Source], decisions: str | None, **settings: Any
+) -> None:
     if not staging.job:
         raise click.UsageError("--incremental needs the --job of a full run")
     context = click.get_current_context()
     for option in (it for it in context.command.params if it.name in _OF_A_FULL_RUN.split()):
         if context.get_parameter_source(str(option.name)) is not ParameterSource.DEFAULT:
             raise click.UsageError(f"--incremental continues the job's full run, and takes no {option.opts[-1]}")
-    inputs = job.inputs(*given, *staging.files)
-    if pairs:
-        check_output(pairs, inputs)
-    increment = staging.job.increment(*(job.read(it, None) for it in given), **job.arguments)
-    if pairs:
-        write_table(increment.pairs, pairs, inputs=inputs)
+    inputs = job.inputs(*given, decisions, *staging.files)
+    outputs = {name: settings[name] for name in ("pairs", "contradictions") if settings[name]}
+    options.require_own_files({f"--{name}": path for name, path in outputs.items()})
+    for path in outputs.values():
+        check_output(path, inputs)
+    increment = staging.job.increment(*(job.read(it, None) for it in given), **job.arguments, decisions=decisions)
+    for name, path in outputs.items():
+        write_table(getattr(increment, name), path, inputs=inputs)
     job.report(increment, *staging.notes())
 
 

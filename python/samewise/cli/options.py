@@ -69,3 +69,8 @@ reading = together(
     click.option("--delimiter", metavar="CHAR", help="One character, or tab. Default: detected."),
     click.option("--sheet", metavar="NAME", help="The worksheet to read, by name or by position from 1."),
 )
+
+decisions = together(
+    click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different."),
+    click.option("--contradictions", metavar="FILE", help="Also write the decisions that contradict each other."),
+)

@@ -1,6 +1,7 @@
 """Stored records and their keys, for applications that have no key table of their own."""
 
 import json
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from samewise.index.results import Added, AddedRows
 from samewise.index.session import MATCHES_SHOWN, Session, id_column, require_all, require_none
 from samewise.index.settings import Reading, Settings, first_settings, setting, stored_matcher
 from samewise.index.store import IndexStore
+from samewise.io import check_destination
 from samewise.io.formats import StrPath
 from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
@@ -76,27 +78,33 @@ class Index:
         columns: Columns | None = None,
         profile: ProfileSource | None = None,
         options: OptionSource | None = None,
+        decisions: Any = None,
         threads: int | None = None,
     ) -> "Index":
         """Make a new index of a table. Without a `profile`, the default one is adapted to it, as `dedupe` does."""
+        taken = DataError(f"{path} exists, and is never overwritten; add to it, or choose another name")
         if Path(path).exists():
-            raise DataError(f"{path} exists, and is never overwritten; add to it, or choose another name")
+            raise taken
+        check_destination(path)
         matcher, data = Matcher(party, profile, options), to_frame(data).loaded()
         (table,) = matcher._inputs([data], id, columns, threads)
-        require_ids([table], "an index")
+        require_ids([table] if table.rows else [], "an index")
         # What suits a few rows would not suit the file that they grow into.
         if profile is None and table.rows >= _FEWEST_ROWS_TO_ADAPT:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
-        index = cls(path, party, profile, options)
-        try:
-            rows = index._table(data, id, columns, threads)
-            with index._session(writes=True, threads=threads) as session:
-                session.put_table(*rows, False, require_none)
-        except BaseException:
-            index.close()
-            Path(path).unlink()
-            raise
-        return index
+        # It takes its name only once it is whole.
+        with tempfile.TemporaryDirectory(prefix=".samewise-", dir=Path(path).absolute().parent) as folder:
+            with cls(partial := Path(folder, Path(path).name), party, profile, options) as index:
+                rows = index._table(data, id, columns, threads)
+                with index._session(writes=True, threads=threads) as session:
+                    session.put_table(*rows, False, require_none, _read(decisions))
+            try:
+                Path(path).touch(0o600, exist_ok=False)
+            except FileExistsError:
+                raise taken from None
+            Path(f"{path}-wal").unlink(missing_ok=True)  # that of a deleted index would be taken for this one's
+            partial.replace(path)
+        return cls(path, create=False)
 
     @property
     def party(self) -> str:
@@ -138,6 +146,7 @@ class Index:
         replace: bool = False,
         id: str | None = None,
         columns: Columns | None = None,
+        decisions: Any = None,
         cluster_column: str = "cluster_id",
         threads: int | None = None,
     ) -> Any:
@@ -148,6 +157,7 @@ class Index:
                 and the write.
             replace: A record whose id is stored replaces that one. Otherwise it raises `IdError`.
             id: The key or column that holds the id. One record without an id is given one. A table needs its own.
+            decisions: As for `dedupe`, with a table. They are kept, and replace earlier ones of the same pairs.
 
         Returns:
             `Added` for one record, and `AddedRows` for a table.
@@ -157,8 +167,12 @@ class Index:
         if not isinstance(data, Mapping):
             table, ids, given = self._table(data, id, columns, threads)
             require_room([table], Node(cluster_column, "cluster_column").new_name([]))
+            decided = _read(decisions)
             with self._session(writes=True, threads=threads) as session:
-                return AddedRows(table, session.put_table(table, ids, given, refuse_duplicate, leaving), cluster_column)
+                increment = session.put_table(table, ids, given, refuse_duplicate, leaving, decided)
+            return AddedRows(table, increment, cluster_column)
+        if decisions is not None:
+            raise ConfigError("decisions come with a table, which may be empty: index.add([], decisions=...)")
         if id is not None and id not in data:
             raise ConfigError("id names the key that holds the record's id, and the record has no such key")
         with self._session(writes=True) as session:
@@ -180,19 +194,19 @@ class Index:
                 raise DataError(f"the record's {key!r} is not the id that is updated, and an id cannot be changed")
             return session.put_record(own, record, columns, refuse_duplicate, require_all)
 
-    def remove(self, *ids: Id, erase: bool = True) -> pa.Table:
+    def remove(self, *ids: Id, erase: bool = True) -> list[dict[str, Any]]:
         """Take records out, and leave nothing of them in the file or its log.
 
         Args:
             erase: Erasing writes the whole file again. To do that once for many removals, pass false and call `erase`.
 
         Returns:
-            The other records whose cluster changed, as `AddedRows.moved`.
+            The other records whose cluster changed, as `Added.moved`.
         """
         wanted = list({str(checked_id(id)) for id in ids})
         try:
             with self._session(writes=True, threads=None) as session:
-                increment = session.remove(wanted)
+                moved = session.moved(session.remove(wanted))
                 self._file.note_removal(session.connection)
         except UnknownIdError:
             if erase:
@@ -200,7 +214,7 @@ class Index:
             raise
         if erase:
             self.erase()
-        return increment.moved
+        return moved
 
     def erase(self) -> None:
         """Leave nothing in the file or its log of the records that were removed."""
@@ -284,3 +298,9 @@ class Index:
         if pc.any(pc.match_substring_regex(ids, UNFIT)).as_py():
             raise DataError(f"the id column {table.id_column!r} has an id with a NUL character")
         return table, ids, given
+
+
+def _read(decisions: Any) -> pa.Table | None:
+    from samewise.matching.decisions import read_decisions
+
+    return None if decisions is None else read_decisions(decisions)

@@ -26,6 +26,10 @@ _SCHEMA = (
     """CREATE TABLE keys (
         key INTEGER NOT NULL, place TEXT NOT NULL, row INTEGER NOT NULL,
         PRIMARY KEY (key, place, row)) WITHOUT ROWID""",
+    """CREATE TABLE decisions (
+        left_id TEXT NOT NULL, right_id TEXT NOT NULL, same INTEGER NOT NULL,
+        PRIMARY KEY (left_id, right_id, same)) WITHOUT ROWID""",
+    "CREATE INDEX decisions_by_right ON decisions (right_id)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
 )

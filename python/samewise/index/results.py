@@ -20,12 +20,14 @@ class Added:
     Attributes:
         matches: What `search` gave for it just before.
         merged: The ids of the clusters that it brought into another. No record has them any more.
+        moved: The other records whose cluster changed: `id`, `earlier_cluster_id` and `cluster_id`.
     """
 
     id: str | int
     cluster_id: str
     matches: list[dict[str, Any]]
     merged: list[str]
+    moved: list[dict[str, Any]]
 
 
 class AddedRows:
@@ -62,6 +64,11 @@ class AddedRows:
     def moved(self) -> Any:
         """The stored records whose cluster changed, by a merge or a split: `id`, `earlier_cluster_id`, `cluster_id`."""
         return self._with_ids(self._increment.moved, "id")
+
+    @cached_property
+    def contradictions(self) -> Any:
+        """As `Matches.contradictions`, among the records that this change touched."""
+        return self._with_ids(self._increment.contradictions)
 
     def _with_ids(self, table: pa.Table, *names: str) -> Any:
         """Ids are whole numbers again where the input's are, unless the index also holds others."""

@@ -2,17 +2,18 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from samewise import _core
-from samewise.errors import DuplicateError, IdError, UnknownIdError
+from samewise.errors import DataError, DuplicateError, IdError, UnknownIdError
 from samewise.index.results import Added
 from samewise.index.settings import Reading, Settings
 from samewise.index.store import IndexStore, Row
 from samewise.matching.columns import Columns, checked_columns
-from samewise.matching.inputs import Input
+from samewise.matching.inputs import DATES, Input
 from samewise.matching.matcher import Record
 from samewise.matching.records import record_cells
 from samewise.wording import counted
@@ -37,7 +38,7 @@ class Session:
 
     def search(self, record: Record, columns: Columns | None, limit: int) -> list[dict[str, Any]]:
         store = self.store
-        return store.search(store.prepare([_core.stored_record(self._cells(record, columns))]), limit)
+        return store.search(store.prepare([self._stored(self._cells(record, columns))]), limit)
 
     def put_record(
         self, id: str | int, record: Record, columns: Columns | None, refuse_duplicate: bool, find_leaving: Leaving
@@ -46,7 +47,9 @@ class Session:
         self._learn(self.settings.reading.after_record(attribute for attribute, _ in cells))
         store = self.store
         leaving = find_leaving(store, [str(id)])
-        stored = [_core.stored_record(cells)]
+        stored = [self._stored(cells)]
+        if stored == ["{}"]:
+            raise DataError("the record has no value in any attribute")
         new = store.prepare(stored)
         matches = [it for it in store.search(new, MATCHES_SHOWN + 1) if str(it["id"]) != str(id)][:MATCHES_SHOWN]
         if refuse_duplicate and (count := sum(it["decision"] == "match" for it in matches)):
@@ -55,19 +58,31 @@ class Session:
         increment = self._match(id_column([str(id)]), new)
         store.write(increment, leaving, stored, new, numbers=isinstance(id, int))
         cluster_id = increment.assignments["cluster_id"][-1].as_py()
-        return Added(id, cluster_id, matches, sorted(set(increment.merges["retired_cluster_id"].to_pylist())))
+        merged = sorted(set(increment.merges["retired_cluster_id"].to_pylist()))
+        return Added(id, cluster_id, matches, merged, self.moved(increment, but=str(id)))
 
     def put_table(
-        self, table: Input, ids: pa.ChunkedArray, given: Columns, refuse_duplicate: bool, find_leaving: Leaving
+        self,
+        table: Input,
+        ids: pa.ChunkedArray,
+        given: Columns,
+        refuse_duplicate: bool,
+        find_leaving: Leaving,
+        decisions: pa.Table | None,
     ) -> "Increment":
         """`given` are the columns that the caller mapped."""
         is_first = self.store.is_empty()
-        self._learn(self.settings.reading.after_table(table, given, is_first))
+        self._learn(self.settings.reading.after_table(table, given))
         store = self.store
         leaving = [] if is_first else find_leaving(store, ids.to_pylist())
+        if self.settings.day_first:
+            dates = dict.fromkeys((name for name, it in table.columns.items() if it in DATES), True)
+            table = replace(table, day_first=dates | table.day_first)
         records = _core.stored_records(table.cells(), table.rows, self._threads).to_pylist()
         new = store.prepare(records)
-        increment = self._match(ids, new)
+        increment = self._match(ids, new, decisions=decisions)
+        if decisions is not None:
+            store.keep_decisions(decisions)
         if refuse_duplicate:
             _refuse_duplicates(table, ids, increment)
         store.write(increment, leaving, records, new, table.has_number_ids)
@@ -78,13 +93,23 @@ class Session:
         leaving, nothing = require_all(store, ids), store.prepare([])
         increment = self._match(id_column([]), nothing, removed=id_column(ids))
         store.write(increment, leaving, [], nothing, numbers=False)
+        store.forget_decisions(ids)
         return increment
 
-    def _match(self, ids: pa.ChunkedArray, new: _core.Prepared, removed: pa.ChunkedArray | None = None) -> "Increment":
+    def moved(self, increment: "Increment", but: str | None = None) -> list[dict[str, Any]]:
+        moved = [it for it in increment.moved.to_pylist() if it["id"] != but]
+        given = {row.id: row.given_id for row in self.store.with_ids(it["id"] for it in moved)}
+        return [{**it, "id": given[it["id"]]} for it in moved]
+
+    def _match(self, ids: pa.ChunkedArray, new: _core.Prepared, **changes: Any) -> "Increment":
         # Deferred, because it imports pyarrow.compute, which a search does without.
         from samewise.matching.increment import match_increment
 
-        return match_increment(self.store, ids, new, removed=removed, threads=self._threads)
+        return match_increment(self.store, ids, new, **changes, threads=self._threads)
+
+    def _stored(self, cells: list[tuple[str, str]]) -> str:
+        """Day-first dates are spelled out, so that an export can be read without knowing that."""
+        return _core.stored_record(cells, self.settings.day_first or None)
 
     def _cells(self, record: Record, columns: Columns | None) -> list[tuple[str, str]]:
         party = self.settings.matcher.party
@@ -94,8 +119,10 @@ class Session:
 
     def _learn(self, reading: Reading) -> None:
         if reading != self.settings.reading:
-            self.settings = Settings(self.settings.matcher, reading)
+            earlier, self.settings = self.settings, Settings(self.settings.matcher, reading)
             self.settings.save(self.connection)
+            if self.settings.day_first != earlier.day_first:
+                self.store.renew_keys()
 
 
 def require_none(store: IndexStore, ids: Sequence[str]) -> list[Row]:
@@ -120,8 +147,11 @@ def id_column(ids: Iterable[str]) -> pa.ChunkedArray:
 def _refuse_duplicates(table: Input, ids: pa.ChunkedArray, increment: "Increment") -> None:
     import pyarrow.compute as pc
 
+    ids = ids.combine_chunks()
     is_given = pc.field("left_id").isin(ids) | pc.field("right_id").isin(ids)
-    pairs = increment.all_pairs.filter(is_given & pc.field("linked"))
+    # As for one record, a match counts even where the cluster did not take it.
+    is_match = pc.field("linked") | pc.field("reason").isin(["fits_another_equally", "clusters_disagree"])
+    pairs = increment.all_pairs.filter(is_given & is_match)
     if len(pairs):
         message = f"the input has {counted(len(pairs), 'link')} to stored records or its own; none was stored"
         raise DuplicateError(message, table.frame.wrap(pairs))

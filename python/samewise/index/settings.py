@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
 from samewise import _core
-from samewise.matching.columns import Columns
+from samewise.matching.columns import Columns, is_attribute
 from samewise.matching.inputs import Input
 from samewise.matching.matcher import Matcher, birth_date_order
 from samewise.matching.profile import compiled
@@ -19,7 +19,7 @@ class Reading:
     Attributes:
         columns: The columns that were mapped by the caller, or left out.
         custom: The custom attributes that any record has had, which are therefore compared.
-        day_first: The order of the first table's birth dates, if they showed one.
+        day_first: The order of the birth dates in the first table that showed one.
     """
 
     id_column: str | None = None
@@ -31,13 +31,13 @@ class Reading:
     def after_record(self, attributes: Iterable[str]) -> "Reading":
         return replace(self, custom=sorted({*self.custom, *(it for it in attributes if it.startswith("custom"))}))
 
-    def after_table(self, table: Input, given: Columns, is_first: bool) -> "Reading":
-        unused = dict.fromkeys(name for name in table.frame.readable_names if name not in table.columns)
+    def after_table(self, table: Input, given: Columns) -> "Reading":
+        unused = dict.fromkeys(name for name in table.frame.readable_names if not is_attribute(name, table.party))
         return replace(
             self.after_record(table.columns.values()),
             id_column=self.id_column or table.id_column,
-            columns={**unused, **given, **self.columns},
-            day_first=birth_date_order([table]) if is_first else self.day_first,
+            columns={**unused, **self.columns, **given},
+            day_first=birth_date_order([table]) if self.day_first is None else self.day_first,
         )
 
 
@@ -48,6 +48,7 @@ class Settings:
         self.matcher = matcher
         self.reading = reading
         self.kernel: _core.Matcher = matcher._for(reading.custom, reading.day_first)
+        self.day_first: bool = json.loads(self.kernel.profile_json())["reading"]["day_first"]
 
     def save(self, connection: sqlite3.Connection) -> None:
         connection.execute("UPDATE settings SET value = ? WHERE name = 'reading'", [json.dumps(asdict(self.reading))])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from samewise.matching.increment import Increment, Stored
 
 _COLUMNS = "row, id, id_is_number, cluster_id, component_id, record"
+_NAMES_ANY = "left_id IN (SELECT value FROM json_each(?1)) OR right_id IN (SELECT value FROM json_each(?1))"
 
 
 class Row(NamedTuple):
@@ -90,6 +91,25 @@ class IndexStore:
     def used(self, cluster_ids: pa.ChunkedArray) -> pa.ChunkedArray:
         return self._look_up("cluster_id", "cluster_id", cluster_ids, pa.string())
 
+    def decisions_of(self, ids: pa.ChunkedArray) -> pa.Table:
+        from samewise.matching.decisions import SCHEMA
+
+        found = []
+        if self._connection.execute("SELECT 1 FROM decisions").fetchone():
+            found = self._connection.execute(
+                f"SELECT * FROM decisions WHERE {_NAMES_ANY}", [_json(ids.to_pylist())]
+            ).fetchall()
+        return pa.table(list(zip(*found, strict=True)), SCHEMA.names).cast(SCHEMA) if found else SCHEMA.empty_table()
+
+    def keep_decisions(self, decisions: pa.Table) -> None:
+        """Each replaces the stored decision of its pair."""
+        run, (left, right, same) = self._connection.executemany, _lists(decisions, *decisions.column_names)
+        run("DELETE FROM decisions WHERE left_id = ? AND right_id = ?", zip(left + right, right + left, strict=True))
+        run("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?)", zip(left, right, same, strict=True))
+
+    def forget_decisions(self, ids: Sequence[str]) -> None:
+        self._connection.execute(f"DELETE FROM decisions WHERE {_NAMES_ANY}", [_json(ids)])
+
     def write(
         self, increment: "Increment", leaving: Sequence[Row], records: Sequence[str], new: _core.Prepared, numbers: bool
     ) -> None:
@@ -131,7 +151,7 @@ class IndexStore:
 
     def _where(self, column: str, values: Iterable[Any]) -> list[Any]:
         query = f"SELECT {_COLUMNS} FROM records WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY row"
-        return self._connection.execute(query, [json.dumps(list(values), ensure_ascii=False)]).fetchall()
+        return self._connection.execute(query, [_json(values)]).fetchall()
 
     def _look_up(self, wanted: str, column: str, values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
         at = Row._fields.index(wanted)
@@ -147,6 +167,10 @@ class IndexStore:
 
     def _last_row(self) -> int:
         return int(self._connection.execute("SELECT ifnull(max(row), 0) FROM records").fetchone()[0])
+
+
+def _json(values: Iterable[Any]) -> str:
+    return json.dumps(list(values), ensure_ascii=False)
 
 
 def _columns(rows: list[Any]) -> Iterable[tuple[Any, ...]]:

@@ -109,6 +109,7 @@ def dedupe(
     profile: ProfileSource | None = None,
     options: OptionSource | None = None,
     previous: Any = None,
+    decisions: Any = None,
     cluster_column: str = "cluster_id",
     threads: int | None = None,
 ) -> Matches:
@@ -117,10 +118,17 @@ def dedupe(
     Args:
         data: A path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table.
         previous: An earlier run's `Matches`, or its records as a table or a path. Its cluster ids are kept.
+        decisions: A path or a table of `left_id`, `right_id` and `decision`, which is `same` or `different`.
         cluster_column: The name of the new column, which `data` must not have.
     """
     return Matcher(party, profile, options).dedupe(
-        data, id=id, columns=columns, previous=previous, cluster_column=cluster_column, threads=threads
+        data,
+        id=id,
+        columns=columns,
+        previous=previous,
+        decisions=decisions,
+        cluster_column=cluster_column,
+        threads=threads,
     )
 
 
@@ -135,6 +143,7 @@ def link(
     profile: ProfileSource | None = None,
     options: OptionSource | None = None,
     previous: Any = None,
+    decisions: Any = None,
     cluster_column: str = "cluster_id",
     threads: int | None = None,
 ) -> Matches:
@@ -152,6 +161,7 @@ def link(
         id=id,
         columns=columns,
         previous=previous,
+        decisions=decisions,
         cluster_column=cluster_column,
         threads=threads,
     )

@@ -29,3 +29,12 @@ def cell_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.if_else(lists.is_valid(), pc.binary_join(texts, pa.scalar("|", pa.large_string())), None)
 
     return pa.chunked_array(map(joined, column.chunks), pa.large_string())
+
+
+def are_missing(rows: pa.Table, others: pa.Table, names: list[str]) -> pa.ChunkedArray:
+    """Tell which of `rows` have values in the columns `names` that none of `others` has."""
+    import pyarrow.compute as pc
+
+    nul = pa.scalar("\0", pa.large_string())
+    own, theirs = (pc.binary_join_element_wise(*(text(it[name]) for name in names), nul) for it in (rows, others))
+    return pc.invert(pc.is_in(own, value_set=theirs))

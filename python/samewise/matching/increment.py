@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise import _core
-from samewise.matching.arrays import text
+from samewise.matching.arrays import are_missing, text
+from samewise.matching.decisions import ENDS, SCHEMA, Decided, contradiction_notes, overlaid
 from samewise.matching.matches import pair_parts
 from samewise.wording import counted
 
@@ -44,6 +45,9 @@ class Store(Protocol):
     def used(self, cluster_ids: pa.ChunkedArray) -> pa.ChunkedArray:
         """Return those of `cluster_ids` that a stored record has."""
 
+    def decisions_of(self, ids: pa.ChunkedArray) -> pa.Table:
+        """Return the stored decisions with either end among `ids`."""
+
 
 @dataclass(frozen=True)
 class _Run:
@@ -51,6 +55,7 @@ class _Run:
 
     rows: pa.Table
     outcome: _core.Outcome
+    decided: Decided
     left_rows: int
     threads: int | None
 
@@ -86,15 +91,15 @@ class Increment:
     def pairs(self) -> pa.Table:
         """The pairs that are news: those of a given record, and others that are new or have a new outcome."""
         given = self.assignments.filter(pc.field("is_given"))["id"]
-        is_given = pc.or_(*(pc.is_in(self.all_pairs[end], value_set=given) for end in _ENDS))
+        is_given = pc.or_(*(pc.is_in(self.all_pairs[end], value_set=given) for end in ENDS))
         return self.all_pairs.filter(
-            pc.or_(is_given, _are_missing(self.all_pairs, self._earlier_pairs, [*_ENDS, "decision", "linked"]))
+            pc.or_(is_given, are_missing(self.all_pairs, self._earlier_pairs, [*ENDS, "decision", "linked"]))
         )
 
     @cached_property
     def withdrawn(self) -> pa.Table:
         """The `left_id` and `right_id` of the earlier pairs that are no longer listed."""
-        return self._earlier_pairs.filter(_are_missing(self._earlier_pairs, self.all_pairs, _ENDS)).select(_ENDS)
+        return self._earlier_pairs.filter(are_missing(self._earlier_pairs, self.all_pairs, ENDS)).select(ENDS)
 
     @cached_property
     def _earlier_pairs(self) -> pa.Table:
@@ -108,23 +113,30 @@ class Increment:
     @cached_property
     def merges(self) -> pa.Table:
         """Each `retired_cluster_id`, which no record has any more, and the `cluster_id` that took its records."""
-        retired = self.moved.filter(~pc.field("earlier_cluster_id").isin(self.assignments["cluster_id"]))
+        retired = self.moved.filter(
+            ~pc.field("earlier_cluster_id").isin(self.assignments["cluster_id"].combine_chunks())
+        )
         merges = retired.group_by(["earlier_cluster_id", "cluster_id"], use_threads=False).aggregate([])
         return merges.rename_columns(["retired_cluster_id", "cluster_id"])
+
+    @cached_property
+    def contradictions(self) -> pa.Table:
+        """As `Matches.contradictions`, among the records that were run."""
+        return self._run.decided.contradictions(self.assignments["cluster_id"])
 
     def __str__(self) -> str:
         given = self.assignments.filter(pc.field("is_given"))
         new = given["earlier_cluster_id"].null_count
-        stored = self.assignments["earlier_cluster_id"].drop_null()
+        stored = self.assignments["earlier_cluster_id"].drop_null().combine_chunks()
         joined = given.filter(pc.field("earlier_cluster_id").is_null() & pc.field("cluster_id").isin(stored))
-        return (
+        counts = (
             f"{counted(new, 'new record')}, of which {len(joined):,} joined a stored cluster, and "
             f"{len(given) - new:,} replaced. {counted(len(self.merges), 'cluster')} merged into another, and "
             f"{counted(len(self.moved), 'stored record')} changed cluster."
         )
+        return "\n".join([counts, *contradiction_notes(self.contradictions)])
 
 
-_ENDS = ["left_id", "right_id"]
 _HAS_MOVED = pc.field("earlier_cluster_id") != pc.field("cluster_id")
 
 
@@ -134,6 +146,7 @@ def match_increment(
     new: _core.Prepared,
     *,
     removed: pa.ChunkedArray | None = None,
+    decisions: pa.Table | None = None,
     is_left: Callable[[pa.ChunkedArray], pa.ChunkedArray] | None = None,
     threads: int | None = None,
 ) -> Increment:
@@ -141,15 +154,21 @@ def match_increment(
 
     Args:
         removed: The ids of records that leave.
+        decisions: New ones, which the store is to keep too.
         is_left: For a link, which of some ids are the left side's. The two sides' ids must differ.
     """
     ids = text(ids)
     leaving = ids if removed is None else _chained(ids, text(removed))
     candidates = store.candidates(new)
     reached = candidates.component_ids.take(_core.reached_rows(new, candidates.records, threads))
-    members = store.members(_distinct(_chained(reached, store.components_of(leaving))))
+    given = SCHEMA.empty_table() if decisions is None else decisions
+    # A decision may have waited for its record, and may join two that share no key.
+    touched = pa.concat_tables([store.decisions_of(ids).filter(pc.field("same")), given])
+    own = store.components_of(_distinct(_chained(leaving, touched["left_id"], touched["right_id"])))
+    members = store.members(_distinct(_chained(reached, own)))
+    stored_decisions = store.decisions_of(_chained(text(members.ids), ids))
 
-    def run(rows: pa.Table) -> _Run:
+    def run(rows: pa.Table, decisions: pa.Table) -> _Run:
         left_rows = None
         if is_left is not None:
             on_left = is_left(rows["id"])
@@ -158,15 +177,21 @@ def match_increment(
         is_all_new = len(rows) and not len(members.ids) and is_left is None
         records = new if is_all_new else _core.joined(members.records, new, rows["row"], left_rows)
         sides = [rows["id"]] if left_rows is None else [rows["id"][:left_rows], rows["id"][left_rows:]]
-        return _Run(rows, _core.Outcome(records, None, sides, False, False, threads), left_rows or 0, threads)
+        decided = Decided(decisions, rows["id"], rows["id"], 0)
+        outcome = _core.Outcome(records, None, sides, False, False, threads, decided.by_row())
+        return _Run(rows, outcome, decided, left_rows or 0, threads)
 
     rows = _rows_to_run(members, ids)
-    now = run(rows.filter(pc.field("is_given") | ~pc.field("id").isin(leaving)))
+    now = run(
+        rows.filter(pc.field("is_given") | ~pc.field("id").isin(leaving.combine_chunks())),
+        overlaid(stored_decisions, given),
+    )
     earlier = text(members.cluster_ids)
-    clusters = _unused(text(now.outcome.carried_ids(_claims(now.rows), earlier)), now.rows["id"], earlier, store)
+    claims = _claims(now.rows) if removed is None else _untraceable(_claims(now.rows), removed, members)
+    clusters = _unused(text(now.outcome.carried_ids(claims, earlier)), now.rows["id"], earlier, store)
     assignments = now.rows.drop_columns("row").append_column("cluster_id", clusters)
     assignments = assignments.append_column("component_id", now.outcome.component_ids())
-    return Increment(assignments, now, lambda: run(rows.slice(0, len(earlier))))
+    return Increment(assignments, now, lambda: run(rows.slice(0, len(earlier)), stored_decisions))
 
 
 def _rows_to_run(members: Stored, ids: pa.ChunkedArray) -> pa.Table:
@@ -185,6 +210,15 @@ def _claims(rows: pa.Table) -> pa.ChunkedArray:
     return pc.if_else(pc.and_(rows["is_given"], pc.is_in(earlier, value_set=held)), None, earlier)
 
 
+def _untraceable(claims: pa.ChunkedArray, removed: pa.ChunkedArray, members: Stored) -> pa.ChunkedArray:
+    """A cluster's id is a hash of one record, and would confirm a guess at it. So it stays only if that record does."""
+    is_removed = pc.is_in(text(members.ids), value_set=text(removed))
+    bereft = text(members.cluster_ids).filter(is_removed)
+    founders = text(_core.founding_ids(members.records)).filter(pc.invert(is_removed))
+    is_traceable = pc.and_(pc.is_in(claims, value_set=bereft), pc.invert(pc.is_in(claims, value_set=founders)))
+    return pc.if_else(is_traceable, None, claims)
+
+
 def _unused(clusters: pa.ChunkedArray, ids: pa.ChunkedArray, earlier: pa.ChunkedArray, store: Store) -> pa.ChunkedArray:
     """A new id comes from content, which an untouched cluster may once have had too. Such an id is drawn again."""
     fresh = _distinct(clusters.filter(pc.invert(pc.is_in(clusters, value_set=earlier))))
@@ -198,15 +232,8 @@ def _unused(clusters: pa.ChunkedArray, ids: pa.ChunkedArray, earlier: pa.Chunked
     return clusters
 
 
-def _are_missing(rows: pa.Table, others: pa.Table, names: list[str]) -> pa.ChunkedArray:
-    """Tell which of `rows` have values in the columns `names` that none of `others` has."""
-    nul = pa.scalar("\0", pa.large_string())
-    own, theirs = (pc.binary_join_element_wise(*(text(it[name]) for name in names), nul) for it in (rows, others))
-    return pc.invert(pc.is_in(own, value_set=theirs))
-
-
-def _chained(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pa.chunked_array([*first.chunks, *second.chunks], first.type)
+def _chained(*columns: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
 
 
 def _distinct(values: pa.ChunkedArray) -> pa.ChunkedArray:

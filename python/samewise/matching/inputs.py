@@ -24,7 +24,7 @@ from samewise.matching.columns import (
 from samewise.matching.ids import id_faults, is_own_id
 from samewise.matching.serial_dates import date_text
 
-_DATES = ("dob", "customdate1", "customdate2", "customdate3")
+DATES = ("dob", "customdate1", "customdate2", "customdate3")
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def read_input(
         id = next((name for name in candidates if not id_faults(frame.column(name), threads)), None)
     elif faults := id_faults(frame.column(id), threads):
         raise DataError(f"{label}: the id column {id!r} has {faults}; every row needs an id of its own")
-    dates = [name for name, attribute in columns.items() if attribute in _DATES and infer_dates]
+    dates = [name for name, attribute in columns.items() if attribute in DATES and infer_dates]
     orders = {name: _core.day_first(as_text(frame.column(name)), threads) for name in dates}
     return Input(label, party, frame, rows, columns, id, {name: it for name, it in orders.items() if it is not None})
 

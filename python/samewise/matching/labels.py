@@ -11,14 +11,11 @@ from samewise.errors import DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import text
+from samewise.matching.decisions import ENDS, decided_pairs, verdict_column
 from samewise.matching.ids import id_faults, rows_of
 from samewise.matching.inputs import Input
 from samewise.matching.matches import SIDE, SIDES
 from samewise.wording import counted
-
-_SAME = ["1", "y", "yes", "true", "match", "same"]
-_DIFFERENT = ["0", "n", "no", "false", "no_match", "different"]
-_VERDICT_COLUMNS = ("label", "match", "is_match", "same")
 
 
 def read_labels(inputs: Sequence[Input], truth: str | None, labels: Any) -> _core.Labels:
@@ -59,22 +56,17 @@ def _by_id(table: Input, frame: Frame, side: str, truth: str | None) -> pa.Chunk
 
 def _pairs(inputs: Sequence[Input], frame: Frame, truth: str | None) -> _core.Labels:
     """Without verdicts, the pairs are all of the true ones. With them, only the listed pairs are scored."""
-    left = rows_of(frame.column("left_id"), _all_ids(inputs[0]))
-    right = rows_of(frame.column("right_id"), _all_ids(inputs[-1]))
+    name = truth or verdict_column(frame)
+    if name is not None and name not in frame.readable_names:
+        raise DataError(f"the labels have no column {name!r}; {describe_columns(frame.readable_names)}")
+    listed = frame if name is None else to_frame(decided_pairs(frame, ENDS, name, "the labels"))
+    left = rows_of(listed.column("left_id"), _all_ids(inputs[0]))
+    right = rows_of(listed.column("right_id"), _all_ids(inputs[-1]))
     if unknown := left.null_count + right.null_count:
         raise DataError(f"the labels have {counted(unknown, 'id')} that no record has; name the id column with --id")
     if len(inputs) > 1:
         right = pc.add(right, pa.scalar(inputs[0].rows, right.type))
-    name = truth or next((name for name in _VERDICT_COLUMNS if name in frame.readable_names), None)
-    if name is None:
-        return _core.Labels.pairs(left, right, None)
-    if name not in frame.readable_names:
-        raise DataError(f"the labels have no column {name!r}; {describe_columns(frame.readable_names)}")
-    words = pc.utf8_lower(pc.utf8_trim_whitespace(text(frame.column(name))))
-    verdicts = pc.index_in(words, value_set=pa.array([*_SAME, *_DIFFERENT], words.type))
-    if verdicts.null_count:
-        raise DataError(f"the labels' column {name!r} has {counted(verdicts.null_count, 'value')} other than yes or no")
-    return _core.Labels.pairs(left, right, pc.less(verdicts, len(_SAME)).cast(pa.int32()))
+    return _core.Labels.pairs(left, right, None if name is None else listed.column("same").cast(pa.int32()))
 
 
 def _all_ids(table: Input) -> pa.ChunkedArray:

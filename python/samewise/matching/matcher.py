@@ -134,12 +134,14 @@ class Matcher:
         id: str | None = None,
         columns: Columns | None = None,
         previous: Any = None,
+        decisions: Any = None,
         cluster_column: str = "cluster_id",
         threads: int | None = None,
         stages: Stages | None = None,
     ) -> Matches:
         """Cluster the records of one table. See `samewise.dedupe`."""
-        return self._run(self._inputs([data], id, columns, threads), False, previous, cluster_column, threads, stages)
+        inputs = self._inputs([data], id, columns, threads)
+        return self._run(inputs, False, previous, decisions, cluster_column, threads, stages)
 
     def link(
         self,
@@ -150,6 +152,7 @@ class Matcher:
         id: str | Sequence[str | None] | None = None,
         columns: Columns | Sequence[Columns | None] | None = None,
         previous: Any = None,
+        decisions: Any = None,
         cluster_column: str = "cluster_id",
         threads: int | None = None,
         stages: Stages | None = None,
@@ -157,7 +160,7 @@ class Matcher:
         """Find the records of one table in another. See `samewise.link`."""
         one_to_one = Node(one_to_one, "one_to_one").flag()
         inputs = self._inputs([left, right], id, columns, threads)
-        return self._run(inputs, one_to_one, previous, cluster_column, threads, stages)
+        return self._run(inputs, one_to_one, previous, decisions, cluster_column, threads, stages)
 
     def _compare(
         self,
@@ -222,20 +225,26 @@ class Matcher:
         return matcher.prepare([(table.cells(), table.rows) for table in inputs], threads)
 
     def _outcome(
-        self, inputs: Sequence[Input], one_to_one: bool, threads: int | None, stages: Stages | None = None
+        self,
+        inputs: Sequence[Input],
+        one_to_one: bool,
+        threads: int | None,
+        stages: Stages | None = None,
+        decided: Sequence[tuple[int, int, bool]] = (),
     ) -> _core.Outcome:
         start = stages or (lambda _: None)
         start("preparing")
         prepared = self._prepare(inputs, threads)
         start("matching")
         ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
-        return _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads)
+        return _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads, decided)
 
     def _run(
         self,
         inputs: Sequence[Input],
         one_to_one: bool,
         previous: Any,
+        decisions: Any,
         cluster_column: str,
         threads: int | None,
         stages: Stages | None,
@@ -247,10 +256,17 @@ class Matcher:
             from samewise.matching.previous import earlier_ids
 
             earlier = earlier_ids(previous, inputs, cluster_column)
-        outcome = self._outcome(inputs, one_to_one, threads, stages)
+        decided = None
+        if decisions is not None:
+            from samewise.matching.decisions import decided_in
+
+            decided = decided_in(decisions, inputs)
+        outcome = self._outcome(inputs, one_to_one, threads, stages, decided.by_row() if decided else ())
         none_kept = earlier is not None and 0 < len(earlier[0]) == earlier[0].null_count
         notes = ["No id of this run is in the previous one, so every cluster id is new."] * none_kept
-        return Matches(inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes)
+        return Matches(
+            inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes, decided
+        )
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -11,6 +11,10 @@ from samewise.matching.arrays import plain, text
 from samewise.matching.inputs import Input
 from samewise.matching.profile import Profile, compiled
 from samewise.matching.summary import Summary
+from samewise.wording import counted
+
+if TYPE_CHECKING:
+    from samewise.matching.decisions import Decided
 
 SIDE = "side"
 SIDES = ("left", "right")
@@ -29,6 +33,7 @@ class Matches:
         cluster_ids: pa.ChunkedArray | None,
         threads: int | None,
         notes: Sequence[str],
+        decided: "Decided | None",
     ) -> None:
         self._inputs = inputs
         self._outcome = outcome
@@ -36,6 +41,7 @@ class Matches:
         self._carried_ids = cluster_ids
         self._threads = threads
         self._notes = notes
+        self._decided = decided
 
     @cached_property
     def records(self) -> Any:
@@ -58,7 +64,33 @@ class Matches:
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary.of(self._inputs, self._outcome, self._threads, self._notes)
+        return Summary.of(self._inputs, self._outcome, self._threads, [*self._notes, *self._decision_notes()])
+
+    @cached_property
+    def contradictions(self) -> Any:
+        """The decisions that contradict each other: `left_id`, `right_id`, `decision`, and whether it `holds`."""
+        return self._inputs[0].frame.wrap(self._contradictions)
+
+    @cached_property
+    def _contradictions(self) -> pa.Table:
+        from samewise.matching.decisions import Decided
+
+        no_ids = self._decisions["left_id"]
+        return (self._decided or Decided(self._decisions[:0], no_ids, no_ids, 0)).contradictions(self._cluster_ids())
+
+    @property
+    def _decisions(self) -> pa.Table:
+        from samewise.matching.decisions import SCHEMA
+
+        return SCHEMA.empty_table() if self._decided is None else self._decided.given
+
+    def _decision_notes(self) -> list[str]:
+        if self._decided is None:
+            return []
+        from samewise.matching.decisions import contradiction_notes
+
+        absent = f", and left {self._decided.absent:,} whose records are not here" if self._decided.absent else ""
+        return [f"Took {counted(len(self._decided), 'decision')}{absent}.", *contradiction_notes(self._contradictions)]
 
     def _cluster_ids(self) -> pa.ChunkedArray:
         return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids

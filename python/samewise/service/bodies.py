@@ -24,6 +24,7 @@ _WHOLE = core_schema.int_schema(ge=-(2**63), le=2**63 - 1, strict=True)
 # Past this a float has lost digits, which may be those of an identifier.
 _FLOAT = core_schema.float_schema(ge=-(2**53), le=2**53, allow_inf_nan=False, strict=True)
 _SCALARS = [_TEXT, core_schema.none_schema(), _WHOLE, _FLOAT, core_schema.bool_schema(strict=True)]
+_IDS = [_TEXT, _WHOLE]
 _TEXT_RULE = f"text of at most {MOST_TEXT_CHARACTERS:,} characters with no lone surrogate"
 _SCALAR_RULE = f"{_TEXT_RULE}, a finite number that 64 bits hold exactly, a boolean or null"
 
@@ -42,7 +43,7 @@ _ALTERNATIVES = core_schema.list_schema(
 _AT_MOST_FIELDS = Field(max_length=MOST_FIELDS, fail_fast=True)
 
 Name = Annotated[str, Field(max_length=MOST_NAME_CHARACTERS)]
-Id = Annotated[Any, _one_of([_TEXT, _WHOLE], f"{_TEXT_RULE}, or a whole number")]
+Id = Annotated[Any, _one_of(_IDS, f"{_TEXT_RULE}, or a whole number")]
 Cell = Annotated[Any, _one_of(_SCALARS, _SCALAR_RULE)]
 Value = Annotated[Any, _one_of([*_SCALARS, _ALTERNATIVES], f"{_SCALAR_RULE}, or a list of up to {MOST_ALTERNATIVES}")]
 Row = Annotated[dict[Name, Cell], _AT_MOST_FIELDS]
@@ -119,6 +120,16 @@ class Add(Body):
 
 class Stored(Body):
     id: Id
+
+
+class Remove(Body):
+    id: Annotated[
+        Any,
+        _one_of(
+            [*_IDS, core_schema.list_schema(core_schema.union_schema([*_IDS]), max_length=MOST_RECORDS)],
+            f"an id, or a list of up to {MOST_RECORDS:,}",
+        ),
+    ]
 
 
 class Update(Add, Stored):

@@ -57,11 +57,14 @@ def add_routes(app: FastAPI, index: sw.Index) -> None:
             checked_id(body.id)
         return await _call(lambda: index.update(body.id, body.record, refuse_duplicate=body.refuse_duplicate), _WRITING)
 
-    @post(app, "index/remove", bodies.Stored, replies.Removed, by_id, _BY_ID)
-    async def remove(body: bodies.Stored, _: int) -> Any:
-        """Erase a stored record"""
-        await _call(lambda: index.remove(body.id), _WRITING, "id")
-        return {"removed": True}
+    @post(app, "index/remove", bodies.Remove, replies.Removed, by_id, _BY_ID)
+    async def remove(body: bodies.Remove, _: int) -> Any:
+        """Erase stored records
+
+        Erasing writes the whole file again, so send many ids at once.
+        """
+        ids = body.id if isinstance(body.id, list) else [body.id]
+        return {"removed": True, "moved": await _call(lambda: index.remove(*ids), _WRITING, "id")}
 
 
 async def _call(work: Callable[[], T], threads: Executor, field: str = "record") -> T:

@@ -40,10 +40,17 @@ class Matches(BaseModel):
     matches: list[Match]
 
 
+class Moved(BaseModel):
+    id: Any
+    earlier_cluster_id: str
+    cluster_id: str
+
+
 class Added(Matches):
     id: Any
     cluster_id: str
     merged: list[str]
+    moved: list[Moved]
 
 
 class Stored(BaseModel):
@@ -52,6 +59,7 @@ class Stored(BaseModel):
 
 class Removed(BaseModel):
     removed: Literal[True]
+    moved: list[Moved]
 
 
 class Fault(BaseModel):

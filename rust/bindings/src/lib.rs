@@ -29,7 +29,7 @@ mod _core {
     use crate::matching_batch::{Labels, Outcome};
     #[pymodule_export]
     use crate::matching_store::{
-        joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,
+        founding_ids, joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,
     };
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};

@@ -44,9 +44,9 @@ fn attribute(name: &str) -> PyResult<Attribute> {
     Attribute::from_name(name).map_err(ConfigError::new_err)
 }
 
-pub fn read_record<R>(cells: &Cells, take: impl FnOnce(&Raw) -> R) -> PyResult<R> {
+pub fn read_record<R>(cells: &Cells, day_first: Option<bool>, take: impl FnOnce(&Raw) -> R) -> PyResult<R> {
     let cells = cells.iter().map(|(name, cell)| Ok((attribute(name)?, text(cell)?))).collect::<PyResult<Vec<_>>>()?;
-    Ok(table::read_one(cells.iter().map(|(it, cell)| (*it, &**cell)).collect(), take))
+    Ok(table::read_one(cells.iter().map(|(it, cell)| (*it, &**cell)).collect(), day_first, take))
 }
 
 pub fn table_columns(columns: Vec<AttributeColumn>) -> PyResult<Vec<Column>> {
@@ -129,7 +129,7 @@ impl Matcher {
     ) -> PyResult<Vec<(usize, Bound<'py, PyDict>)>> {
         let (mut preparer, mut prepared) = (self.0.preparer(), Records::default());
         for cells in &records {
-            read_record(cells, |raw| preparer.prepare(raw, &mut prepared))?;
+            read_record(cells, None, |raw| preparer.prepare(raw, &mut prepared))?;
         }
         let mut prepared = prepared.iter();
         let Some(driver) = prepared.next() else { return Ok(Vec::new()) };
@@ -141,7 +141,7 @@ impl Matcher {
     /// The values and priorities of one record's keys.
     fn keys(&self, cells: Cells) -> PyResult<(Vec<String>, Vec<u32>)> {
         let (mut prepared, mut found) = (Records::default(), (Vec::new(), Vec::new()));
-        read_record(&cells, |raw| self.0.preparer().prepare(raw, &mut prepared))?;
+        read_record(&cells, None, |raw| self.0.preparer().prepare(raw, &mut prepared))?;
         self.0.key_profile().for_each_key(prepared.get(0), &mut Default::default(), |priority, key| {
             found.extend([(String::from_utf8_lossy(key).into_owned(), priority)]);
         });

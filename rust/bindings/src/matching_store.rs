@@ -8,15 +8,15 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use pyo3_arrow::PyChunkedArray;
-use samewise_matching::{batch, output, stored, table};
+use samewise_matching::{batch, ids, output, stored, table};
 
 use crate::convert::{Threads, chunked_array, run};
 use crate::matching::{AttributeColumn, Cells, Prepared, read_record, table_columns, to_dicts};
 use crate::matching_batch::numbers;
 
 #[pyfunction]
-pub fn stored_record(cells: Cells) -> PyResult<String> {
-    read_record(&cells, stored::text)
+pub fn stored_record(cells: Cells, day_first: Option<bool>) -> PyResult<String> {
+    read_record(&cells, day_first, stored::text)
 }
 
 #[pyfunction]
@@ -54,6 +54,13 @@ pub fn key_hashes<'py>(
 #[pyfunction]
 pub fn places(prepared: &Prepared) -> Vec<String> {
     prepared.table.records().into_iter().map(stored::place).collect()
+}
+
+/// The id that each record would give a cluster.
+#[pyfunction]
+pub fn founding_ids<'py>(py: Python<'py>, prepared: &Prepared) -> PyResult<Bound<'py, PyAny>> {
+    let id_of = |row| ids::spelled(ids::founded_by(prepared.table.get(row).content_hash(), 0));
+    chunked_array(py, output::cluster_ids(&Vec::from_iter(0..prepared.table.rows() as u32), id_of), DataType::Utf8)
 }
 
 /// The rows of `candidates` that the one record of `driver` may be, best first, with the fields of each.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use samewise_text::workers::{Cancelled, Workers};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::batch::Outcome;
 use crate::record::Record;
@@ -60,6 +60,11 @@ pub fn order_lone_copies(
         copies.iter().zip(dealt).for_each(|(copy, id)| cluster_ids[copy.2] = id);
     }
     Ok(())
+}
+
+/// The id of a cluster whose first record has this hash, after so many `copies` of it have founded others.
+pub fn founded_by(content_hash: u64, copies: u64) -> u64 {
+    xxh3_64_with_seed(&content_hash.to_le_bytes(), copies)
 }
 
 /// A cluster's id as text, since spreadsheets and JavaScript would round a number of 64 bits.

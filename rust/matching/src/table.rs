@@ -147,11 +147,13 @@ impl Prepared {
 }
 
 /// Gives `take` the values of one record, as [`read_rows`] would a row's.
-pub fn read_one<R>(mut cells: Vec<(Attribute, &str)>, take: impl FnOnce(&Raw) -> R) -> R {
+pub fn read_one<R>(mut cells: Vec<(Attribute, &str)>, day_first: Option<bool>, take: impl FnOnce(&Raw) -> R) -> R {
     cells.sort_by_key(|(attribute, _)| *attribute);
     let mut row = Row::default();
     for (attribute, cell) in cells {
-        row.add(attribute, cell.as_bytes(), None);
+        let is_date =
+            attribute == Attribute::Dob || (Attribute::CustomDate1..=Attribute::CustomDate3).contains(&attribute);
+        row.add(attribute, cell.as_bytes(), day_first.filter(|_| is_date));
     }
     row.finish(take)
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cluster::{Clusters, Fate};
 use super::edges::Link;
 use super::units::Units;
+use crate::ids;
 use crate::matcher::{Matcher, Reason, Verdict};
 use crate::profile::Profile;
 use crate::score::{Decision, matchscore};
@@ -102,7 +102,7 @@ impl Outcome {
             // Clusters of identical content are told apart by their number.
             copies = if unit > 0 && units.hashes[unit as usize - 1] == hash { copies } else { 0 };
             let mut new_cluster = || {
-                cluster_ids.push(xxh3_64_with_seed(&hash.to_le_bytes(), copies));
+                cluster_ids.push(ids::founded_by(hash, copies));
                 copies += 1;
                 cluster_ids.len() as u32 - 1
             };

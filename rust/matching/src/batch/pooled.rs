@@ -1,5 +1,6 @@
 //! Judging two clusters on what their members say together.
 
+use crate::attribute::Party;
 use crate::levels::{Agreement, Agreements, Level, Part, level_of};
 use crate::matcher::{Matcher, Verdict};
 use crate::record::Record;
@@ -80,10 +81,12 @@ pub fn judge(matcher: &Matcher, left: &[Record], right: &[Record]) -> Judgement 
     pools.iter().flatten().for_each(|pool| prevailing.push(pool.prevailing()));
     let weight = matcher.scorer.odds(pools.iter().flatten().map(Pool::evidence)).weight() + rule_bits;
     let tells_apart = |part| matches!(part, Part::Given | Part::Dob | Part::NationalId | Part::Suffix | Part::Company);
+    let is_other_unit =
+        matcher.profile().party == Party::Address && level_of(&prevailing, Part::Address) == Level::OtherUnit;
     let differs = |level: Level| level.is_conflict() || level == Level::Lookalike;
     Judgement {
         verdict: matcher.verdict_at(weight, &prevailing),
-        conflicts: prevailing.iter().any(|it| tells_apart(it.part) && differs(it.level)),
+        conflicts: is_other_unit || prevailing.iter().any(|it| tells_apart(it.part) && differs(it.level)),
         given: level_of(&prevailing, Part::Given),
     }
 }
