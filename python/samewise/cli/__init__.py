@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from samewise import ConfigError, FindingWarning, SamewiseError, __version__
-from samewise.cli import checking, cleaning, exchange, index, matching, matching_keys, protocol, serve
+from samewise.cli import checking, cleaning, exchange, index, matching, matching_keys, protocol, review, serve
 from samewise.wording import printable
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
@@ -46,6 +46,6 @@ def main() -> None:
     """
 
 
-for _group in (cleaning, matching, matching_keys, index, serve, checking, exchange, protocol):
+for _group in (cleaning, matching, review, matching_keys, index, serve, checking, exchange, protocol):
     for _command in _group.COMMANDS:
         main.add_command(_command)

@@ -1,0 +1,159 @@
+"""A review of one run."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from samewise.document import Node
+from samewise.errors import ConfigError, DataError, UnknownIdError
+from samewise.io import write_table
+from samewise.io.formats import Format, StrPath, format_of
+from samewise.matching.columns import Columns
+from samewise.matching.decisions import ENDS, SCHEMA
+from samewise.review.ledger import Ledger
+from samewise.review.pair import Pair
+from samewise.review.queue import Clusters, Groups, Queue
+from samewise.review.run import Ids, Run
+from samewise.review.sheet import new_marks, side_by_side
+
+Id = str | int
+
+
+class SettledError(DataError):
+    """Earlier decisions say the opposite of this one."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where a review stands.
+
+    Attributes:
+        open: The pairs that are still to be decided, skipped ones included.
+        pair: The most useful of those that were not skipped, if there is one.
+    """
+
+    same: int
+    different: int
+    open: int
+    pair: Pair | None
+
+
+class Review:
+    """The pairs that a run left for a person, and the file that keeps what the person decides.
+
+    Several processes may share that file. One `Review` is for one thread at a time.
+
+    Args:
+        records: The `records` of `dedupe` or `link`, as a table or a path.
+        pairs: The same run's `pairs`.
+        decisions: The file's path. It is made by the first decision.
+        id: The run's id column, or after a link one for each side. Default: inferred, as the run infers it.
+        columns: Attributes by column, to show two columns of a link together where their headers do not tell.
+    """
+
+    def __init__(
+        self,
+        records: Any,
+        pairs: Any,
+        decisions: StrPath,
+        *,
+        id: Ids = None,
+        columns: Columns | None = None,
+        cluster_column: str = "cluster_id",
+    ) -> None:
+        self._ledger = Ledger(decisions, [it for it in (records, pairs) if isinstance(it, str | os.PathLike)])
+        self._run = Run(records, pairs, id, columns, cluster_column)
+        self._queue = Queue(self._run)
+        # Finding an id reads every record, so each is found once. None is for an id that this run lacks.
+        self._cluster_of: tuple[dict[str, int | None], ...] = ({}, {})
+
+    def status(self, skipping: Iterable[Sequence[Id]] = ()) -> Status:
+        """Return the counts and the next pair, passing over the clusters of each `(left_id, right_id)` given."""
+        decisions = self._ledger.read()
+        groups = self._groups(decisions)
+        skipped = [[str(left), str(right)] for left, right in skipping]
+        places, count = self._queue.open(groups, self._clusters(*([it[end] for it in skipped] for end in (0, 1))))
+        pair = None
+        if len(places):
+            (listed,) = self._queue.pairs.slice(places[0].as_py(), 1).to_pylist()
+            pair = Pair.of(self._run, groups, listed)
+            for known, side in zip(self._cluster_of, ("left", "right"), strict=True):
+                known[listed[f"{side}_id"]] = self._run.clusters[listed[f"{side}_row"]].as_py()
+        same = pc.sum(decisions["same"], min_count=0).as_py()
+        return Status(same, len(decisions) - same, count, pair)
+
+    def decide(self, left_id: Id, right_id: Id, *, same: bool) -> bool:
+        """Put a decision on disk. Return false, and write nothing, if earlier ones already say as much.
+
+        Raises:
+            SettledError: They say the opposite.
+            UnknownIdError: The run has no such record.
+        """
+        ids = [str(left_id)], [str(right_id)]
+        same = Node(same, "same").flag()
+        if not (found := self._clusters(*ids)):
+            raise UnknownIdError("the run has no record with one of these ids")
+        with self._ledger.locked() as decisions:
+            # What only the run has joined, a person may still confirm or part.
+            is_one_cluster = found[0][0] == found[0][1]
+            earlier = decisions.filter(self._about(decisions, left_id, right_id))["same"].to_pylist()
+            verdict = earlier[-1] if earlier else None if is_one_cluster else self._groups(decisions).verdict(found[0])
+            if verdict is None:
+                self._ledger.write(pa.concat_tables([decisions, pa.table([*ids, [same]], SCHEMA)]))
+            elif verdict != same:
+                raise SettledError(f"earlier decisions say that these are {'the same' if verdict else 'different'}")
+        return verdict is None
+
+    def undo(self, left_id: Id, right_id: Id) -> None:
+        """Take the decision on two records out of the file, if it has one."""
+        with self._ledger.locked() as decisions:
+            kept = decisions.filter(pc.invert(self._about(decisions, left_id, right_id)))
+            if len(kept) < len(decisions):
+                self._ledger.write(kept)
+
+    def export_sheet(self, path: StrPath) -> int:
+        """Write the open pairs to a new xlsx file, most useful first, and return their number."""
+        if format_of(path) is not Format.XLSX:
+            raise ConfigError(
+                f"{os.fspath(path)}: the name must end in .xlsx; a spreadsheet program would run the formulas in a "
+                "text file, and drop the leading zeros of its ids"
+            )
+        if Path(path).exists() or os.path.realpath(path) == os.path.realpath(self._ledger.path):
+            raise ConfigError(f"{os.fspath(path)} may hold somebody's marks, so it is not replaced; choose a new name")
+        places, count = self._queue.open(self._groups(self._ledger.read()))
+        write_table(side_by_side(self._run, self._queue.pairs.take(places)), path)
+        return count
+
+    def import_sheet(self, sheet: Any) -> int:
+        """Add the marks of a sheet, as a path or a table, to the decisions. Return how many were new."""
+        with self._ledger.locked() as decisions:
+            marks = new_marks(self._run, sheet, decisions)
+            if len(marks):
+                self._ledger.write(pa.concat_tables([decisions, marks]))
+        return len(marks)
+
+    def _about(self, decisions: pa.Table, left_id: Id, right_id: Id) -> pa.ChunkedArray:
+        def has(*ids: Id) -> pa.ChunkedArray:
+            return pc.and_(*(pc.equal(decisions[end], str(id)) for end, id in zip(ENDS, ids, strict=True)))
+
+        return has(left_id, right_id) if self._run.is_link else pc.or_(has(left_id, right_id), has(right_id, left_id))
+
+    def _groups(self, decisions: pa.Table) -> Groups:
+        same, different = (decisions.filter(pc.equal(decisions["same"], it)) for it in (True, False))
+        return Groups(*(self._clusters(*(it[end].to_pylist() for end in ENDS)) for it in (same, different)))
+
+    def _clusters(self, left_ids: list[str], right_ids: list[str]) -> list[Clusters]:
+        """Return the clusters of the pairs whose records are both in this run."""
+        ends = []
+        for ids, known, side in zip((left_ids, right_ids), self._cluster_of, self._run.sides, strict=True):
+            if new := [id for id in ids if id not in known]:
+                rows = pc.indices_nonzero(pc.is_in(side.ids, pa.array(new, side.ids.type)))
+                clusters = self._run.clusters.slice(side.start).take(rows).to_pylist()
+                known |= dict.fromkeys(new) | dict(zip(side.ids.take(rows).to_pylist(), clusters, strict=True))
+            ends.append([known[id] for id in ids])
+        return [(left, right) for left, right in zip(*ends, strict=True) if left is not None and right is not None]

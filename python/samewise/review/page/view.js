@@ -1,0 +1,85 @@
+// Draws a review's status. Values reach the page only as text nodes.
+
+import { differences, folded } from "/differences.js";
+
+const SIDES = ["left", "right"];
+const SUBJECTS = { dob: "Birth date", accountname: "Account name", nationalidnumber: "National ID", taxnumber: "Tax number", vatnumber: "VAT number" };
+const LEAST_FULL_BAR = 12; // bits
+
+export const byId = (id) => document.getElementById(id);
+
+export function draw({ same, different, open, pair }) {
+  byId("counts").replaceChildren(element("b", "", `${count(open)} left`), ` · ${count(same)} same · ${count(different)} different`);
+  Object.assign(byId("progress"), { max: same + different + open || 1, value: open ? same + different : same + different || 1 });
+  byId("pair").hidden = !pair;
+  byId("end").hidden = Boolean(pair);
+  byId("again").hidden = Boolean(pair) || !open;
+  byId("end-title").textContent = open ? `Only skipped pairs are left: ${count(open)}` : "Nothing is left to review";
+  if (!pair) return;
+  byId("why").textContent = pair.why;
+  byId("score").textContent = pair.matchscore;
+  drawFields(pair);
+  drawEvidence(pair.comparisons);
+  for (const side of SIDES) drawOthers(side, pair);
+  scrollTo(0, 0);
+}
+
+function drawFields(pair) {
+  const headings = SIDES.map((side) => {
+    const { id, cluster_size: size } = pair[side];
+    return heading("col", element("bdi", "id", id), element("small", "", size > 1 ? `one of ${count(size)} records` : "on its own"));
+  });
+  const rows = pair.fields.flatMap((name, at) => {
+    const values = SIDES.map((side) => pair[side].values[at]);
+    const filled = values.filter((it) => it.trim()).length;
+    if (!filled) return [];
+    const kind = filled < 2 ? "one-sided" : folded(values[0]) === folded(values[1]) ? "agrees" : "differs";
+    const parts = kind === "differs" ? differences(...values) : values.map((text) => [{ text }]);
+    const cells = parts.map((it, side) => element("td", "", values[side].trim() ? marked(it) : element("i", "", "blank")));
+    return [element("tr", kind, heading("row", isolated(name)), ...cells)];
+  });
+  byId("fields").replaceChildren(element("thead", "", element("tr", "", element("td", ""), ...headings)), element("tbody", "", ...rows));
+}
+
+function drawEvidence(comparisons) {
+  const isSilent = (it) => it.category === "No data" && !it.evidence;
+  const found = comparisons.filter((it) => !isSilent(it));
+  const fullBar = Math.max(LEAST_FULL_BAR, ...found.map((it) => Math.abs(it.evidence)));
+  const items = found.map(({ name, rule, evidence }) => {
+    const bar = element("span", "bar");
+    bar.style.width = `${(50 * Math.abs(evidence)) / fullBar}%`;
+    const bits = `${evidence < 0 ? "−" : "+"}${Math.abs(evidence).toFixed(1)} bits`;
+    const parts = [element("b", "", subject(name)), element("span", "bits", bits), element("span", "rule", rule), element("span", "scale", bar)];
+    return element("li", evidence < 0 ? "against" : "for", ...parts);
+  });
+  byId("comparisons").replaceChildren(...items);
+  const silent = comparisons.filter(isSilent).map((it) => subject(it.name));
+  byId("no-data").textContent = silent.length ? `Nothing to compare: ${silent.join(", ")}.` : "";
+}
+
+function drawOthers(side, { fields, [side]: end }) {
+  const section = byId(`${side}-others`);
+  section.hidden = !end.others.length;
+  const shown = [...fields.keys()].filter((at) => end.others.some((other) => other.values[at].trim()));
+  const head = element("tr", "", element("td", ""), ...shown.map((at) => heading("col", isolated(fields[at]))));
+  const rows = end.others.map(({ id, values }) =>
+    element("tr", "", heading("row", element("bdi", "id", id)), ...shown.map((at) => element("td", "", isolated(values[at])))),
+  );
+  const table = element("div", "scrolling", element("table", "", element("thead", "", head), element("tbody", "", ...rows)));
+  const unseen = end.cluster_size - 1 - end.others.length;
+  const rest = unseen ? [element("p", "quiet", `and ${count(unseen)} more`)] : [];
+  section.replaceChildren(element("h2", "", "In one cluster with ", element("bdi", "id", end.id)), table, ...rest);
+}
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+const heading = (scope, ...children) => Object.assign(element("th", "", ...children), { scope });
+const isolated = (text) => element("bdi", "", text);
+const marked = (parts) => element("bdi", "", ...parts.map(({ text, differs }) => (differs ? element("mark", "", text) : text)));
+const subject = (name) => (Object.hasOwn(SUBJECTS, name) ? SUBJECTS[name] : name.replace(/^./, (it) => it.toUpperCase()));
+const count = (number) => number.toLocaleString("en");
