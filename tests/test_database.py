@@ -138,11 +138,37 @@ def test_a_table_that_is_not_a_result_is_never_written(url, command, table):
     assert execute(url, f"SELECT * FROM samewise_{table}") == [("a",)]
 
 
-def test_an_input_is_never_written(url):
+def test_cleaned_rows_can_be_cleaned_again_and_keep_their_own_job_id(url):
     run(url, "standardize --table people --job a")
-    before = execute(url, "SELECT * FROM samewise_cleaned")
-    run(url, "standardize --table samewise_cleaned --job a", status=1)
-    assert execute(url, "SELECT * FROM samewise_cleaned") == before
+    run(url, "standardize --table samewise_cleaned --job b")
+    counts = "SELECT job_id, job_id_input, count(*) FROM samewise_cleaned GROUP BY 1, 2 ORDER BY 1"
+    assert execute(url, counts) == [("a", None, 120), ("b", "a", 120)]
+
+
+def test_a_column_without_values_takes_another_type(database_url):
+    database = Database(database_url)
+    database.job("other").save_cleaned({"zip": ["01060"], "n": [None]})
+    for value in [None, 7, "007"]:
+        database.job("a").save_cleaned({"n": [value], "zip": ["02057"]})
+        assert execute(database_url, "SELECT zip, n FROM samewise_cleaned ORDER BY 1") == [
+            ("01060", None),
+            ("02057", value),
+        ]
+
+
+def test_a_table_named_with_its_schema_gets_a_hint(postgres):
+    create_table(postgres, "people", ROWS)
+    assert "--schema" in run(postgres, "keys --table public.people", status=2).stderr
+    assert "--schema" not in run(postgres, "keys --table peeple", status=2).stderr
+
+
+def test_a_fault_outside_the_database_is_not_blamed_on_it_and_writes_nothing(database_url, monkeypatch):
+    job = Database(database_url).job("a")
+    job.dedupe(ROWS[:20])
+    monkeypatch.setattr("samewise.database.key_table.KeyTable.add", lambda _: pa.array([1, b"x", 0.5], pa.int8()))
+    with pytest.raises(pa.ArrowException):
+        job.increment(ROWS[20:30])
+    assert execute(database_url, "SELECT count(*) FROM samewise_clusters") == [(20,)]
 
 
 def test_an_output_never_replaces_the_sqlite_file(sqlite):
@@ -280,6 +306,9 @@ def test_a_missing_sqlite_file_is_an_error_and_is_not_created():
         ("dedupe --table people", "give --output"),
         ("dedupe --table people --incremental", "needs the --job"),
         ("dedupe --table people --incremental --job a --option keyprofile=loose", "takes no --option"),
+        ("keys --table people --incremental --job a --key-profile loose", "takes no --key-profile"),
+        ("standardize --table people --incremental --job a", "--id go together"),
+        ("standardize --table people --incremental --id id --job a --no-screens", "takes no --screens"),
         ("standardize --table people --job a --handoff", "--handoff writes files"),
         ("keys --job a --query SELECT/**/firstname,lastname/**/FROM/**/people", "only row numbers"),
     ],

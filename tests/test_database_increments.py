@@ -163,3 +163,64 @@ def test_an_increment_reads_few_rows_of_a_large_job(postgres):
     assert re.match("5 new records", str(job.increment(rows[:5])))
     # About 500 candidates and their 1,000 keys. A scan of even the matches would add over 1,000.
     assert 0 < rows_read() - before < 2000
+
+
+def test_dates_that_show_their_order_are_not_read_in_the_full_runs(database_url):
+    def row(id, first, born):
+        return {"id": id, "firstname": first, "lastname": "Lund", **BORN, "dob": born}
+
+    job = Database(database_url).job("a")
+    job.dedupe([row(1, "Mira", "03/04/1975"), row(2, "Ivo", "25/12/1950"), row(3, "Olga", "30/01/1922")])
+    pairs = job.increment(
+        [row(4, "Mira", "04/03/1975"), row(5, "Ivo", "12/25/1950"), row(6, "Olga", "01/30/1922")]
+    ).pairs
+    found = {(it["left_id"], it["right_id"]): it["dobcategory"] for it in pairs.to_pylist()}
+    assert found["1", "4"] == found["2", "5"] == "Exact"
+
+
+@pytest.mark.parametrize("in_full", [False, True])
+def test_an_id_that_is_back_in_use_is_no_longer_listed_as_merged(database_url, in_full):
+    job = Database(database_url).job("a")
+    job.dedupe([BY_EMAIL, BY_PHONE], matcher=MATCHER)
+    before = cluster_ids(database_url)
+    for bridge, merges in [(BY_BOTH, 1), ({**BY_BOTH, "firstname": "Ivo", "email": None, "phone": None}, 0)]:
+        job.dedupe([BY_EMAIL, BY_PHONE, bridge], matcher=MATCHER) if in_full else job.increment([bridge])
+        assert execute(database_url, "SELECT count(*) FROM samewise_merges") == [(merges,)]
+    assert set(before.values()) <= set(cluster_ids(database_url).values())
+
+
+def test_a_custom_column_that_the_full_run_lacked_is_refused(database_url):
+    job = Database(database_url).job("a")
+    job.dedupe(ROWS[:20])
+    new = [{**ROWS[20], "customstring1": "gold"}]
+    with pytest.raises(sw.DataError, match="'customstring1' would not count"):
+        job.increment(new)
+    job.increment(new, columns={"customstring1": "ignore"})
+    assert len(cluster_ids(database_url)) == 21
+
+
+@pytest.mark.parametrize("others", [[], [ROWS[300:]]])
+def test_a_full_rerun_keeps_the_cluster_ids(database_url, others):
+    job = Database(database_url).job("a")
+    match = job.link if others else job.dedupe
+    match(ROWS[:100], *others, matcher=MATCHER)
+    execute(database_url, "UPDATE samewise_clusters SET cluster_id = 'known as ' || cluster_id")
+    before = cluster_ids(database_url)
+    matches = match(ROWS[:100], *others, matcher=MATCHER)
+    assert cluster_ids(database_url) == before
+    assert set(matches.records["cluster_id"].to_pylist()) == set(before.values())
+
+    previous = matches.records.drop_columns("cluster_id").append_column("cluster_id", matches.records["id"])
+    match(ROWS[:100], *others, matcher=MATCHER, previous=previous)
+    assert set(cluster_ids(database_url).values()) <= {row["id"] for row in ROWS}
+
+
+def test_an_empty_increment_changes_nothing(database_url):
+    create_table(database_url, "people", ROWS[:100])
+    database = Database(database_url)
+    job = database.job("a")
+    job.dedupe(database.table("people"))
+    before = outcome(database_url, "a")
+    for nothing in ([], database.query("SELECT * FROM people WHERE FALSE")):
+        assert str(job.increment(nothing)).startswith("0 new records")
+    assert outcome(database_url, "a") == before

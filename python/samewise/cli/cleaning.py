@@ -11,7 +11,7 @@ from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job, takes_sta
 from samewise.cli.exchange import handoff_options, write_handoff
 from samewise.cli.progress import progress_bar
 from samewise.cli.report import check_report, report_option, save_report
-from samewise.cli.staging import Staging, takes_staging
+from samewise.cli.staging import Staging, incremental_option, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.standardization.config import load_config
@@ -19,10 +19,14 @@ from samewise.standardization.defaults import Step, drop_reason
 from samewise.standardization.planning import pipeline_of_field
 from samewise.wording import text_table
 
+_OF_A_FULL_RUN = "output report handoff payload partner config types date_format latest_birth_year spec_only screens"
+
 
 @click.command()
 @options.output_or_job("Where to write, in the format that its extension names. - is standard output.")
 @report_option
+@incremental_option
+@click.option("--id", metavar="COLUMN", help="With --incremental, the column by which rows replace the job's.")
 @handoff_options
 @takes_staged_cleaning_job
 @takes_staging
@@ -31,6 +35,8 @@ def standardize(
     staging: Staging,
     output: str | None,
     report: str | None,
+    incremental: bool,
+    id: str | None,
     handoff: bool,
     payload: tuple[str, ...],
     partner: str | None,
@@ -41,8 +47,16 @@ def standardize(
     samewise standardize clients.csv -o clean.csv --type "Given Name=first_name"
     samewise standardize --database sqlite:///crm.db --table clients --job nightly
     """
-    output = staging.output(output)
+    if incremental != (id is not None):
+        raise click.UsageError("--incremental and --id go together")
     job.read_from(staging)
+    if id is not None:
+        stored = staging.continued_job(*_OF_A_FULL_RUN.split())
+        strict, threads = job.options["strict"], job.options["threads"]
+        result = stored.increment_cleaned(job.source.read(), id=id, strict=strict, threads=threads)
+        job.report(result.summary, *staging.notes())
+        return
+    output = staging.output(output)
     if handoff:
         if staging.job or output is None:
             raise click.UsageError("--handoff writes files, so it takes --output and not --job")
@@ -58,10 +72,11 @@ def standardize(
     check_report(report, job.inputs)
     with progress_bar("reading", "cleaning", "writing") as start:
         table = job.source.read(start("reading"))
-        result = job.plan(table).run(table, progress=start("cleaning"))
+        planned = job.plan(table)
+        result = planned.run(table, progress=start("cleaning"))
         writing = start("writing")
         if staging.job:
-            staging.job.save_cleaned(result.table)
+            staging.job.save_cleaned(result.table, planned)
         if output is not None:
             write_table(result.table, output, inputs=job.inputs, progress=writing)
         save_report(result, report, job.inputs)

@@ -11,7 +11,7 @@ from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
 from samewise.cli.progress import progress_bar
 from samewise.cli.report import check_report, report_option, save_report
-from samewise.cli.staging import Staging, optional_input, takes_staging
+from samewise.cli.staging import Staging, incremental_option, optional_input, takes_staging
 from samewise.errors import ConfigError
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
 from samewise.io.formats import extension, format_of
@@ -23,9 +23,10 @@ from samewise.wording import counted
 @optional_input
 @options.output_or_job("Where to write, in the format that its extension names. Default: standard output.")
 @click.option("--key-profile", metavar="PROFILE", help="strict, typical, loose, or encoded methods. Default: typical.")
+@incremental_option
 @takes_matching_job
 @takes_staging
-def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | None) -> None:
+def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | None, incremental: bool) -> None:
     """List the keys by which each record finds its candidates.
 
     \b
@@ -34,6 +35,10 @@ def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | Non
     from samewise.matching.summary import InputSummary
 
     (given,) = staging.inputs(path)
+    if incremental:
+        stored = staging.continued_job("output", "key_profile", "party", "profile", "run_profile", "settings")
+        job.report(stored.increment_keys(job.read(given, None), **job.arguments), *staging.notes())
+        return
     inputs = job.inputs(given, *staging.files)
     if (output := staging.output(output, "-")) is not None:
         check_output(output, inputs)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from samewise.cli import options
 from samewise.io import Source
@@ -28,6 +29,9 @@ optional_input = click.argument("path", metavar="[INPUT]", required=False)
 right_input = options.together(
     click.option("--right-table", metavar="NAME", help="As --table, for the right input."),
     click.option("--right-query", metavar="SQL", help="As --query, for the right input."),
+)
+incremental_option = click.option(
+    "--incremental", is_flag=True, help="Replace only these ids' rows of --job, with its full run's settings."
 )
 _RESULTS = options.together(
     click.option("--job", "job_id", metavar="ID", help="Write the results to the database, in place of this job's."),
@@ -73,6 +77,16 @@ class Staging:
         if default is None:
             raise click.UsageError("give --output for a file, or --job to write to a database")
         return default
+
+    def continued_job(self, *of_a_full_run: str) -> "Job":
+        """Return the job that `--incremental` continues, refusing the parameters that only a full run takes."""
+        if not self.job:
+            raise click.UsageError("--incremental needs the --job of a full run")
+        context = click.get_current_context()
+        for option in (it for it in context.command.params if it.name in of_a_full_run):
+            if context.get_parameter_source(str(option.name)) is not ParameterSource.DEFAULT:
+                raise click.UsageError(f"--incremental continues the job's full run, and takes no {option.opts[-1]}")
+        return self.job
 
     def notes(self) -> Sequence[str]:
         return self.job.notes if self.job else []

@@ -35,7 +35,12 @@ class Database:
 
     def table(self, name: str) -> Source:
         """Open a table or view by its exact name, without quotes. Every samewise call takes the result as data."""
-        return QuerySource(self._dialect, f"SELECT * FROM {self._dialect.table(name)}", f"the table {name!r}")
+        try:
+            return QuerySource(self._dialect, f"SELECT * FROM {self._dialect.table(name)}", f"the table {name!r}")
+        except ConfigError as error:
+            if isinstance(self._dialect, PostgreSQL) and "." in str(name):
+                raise ConfigError(f"{error}; a table's schema goes in --schema, or schema= in Python") from None
+            raise
 
     def query(self, sql: str) -> Source:
         """Open the rows of one `SELECT`, which runs read-only and may run more than once."""

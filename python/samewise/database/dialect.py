@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -54,16 +55,19 @@ class Dialect(ABC):
     @contextmanager
     def transaction(self, task: str, *, writes: bool) -> Iterator["Transaction"]:
         """Commit if the block ends well. Writers take turns. Errors say `cannot {task}`, and hold no values."""
+        # Closing the connection discards whatever was not committed.
+        with self.explained(task, Error), self.connect(writes) as connection, connection.cursor() as cursor:
+            transaction = Transaction(self, cursor, task)
+            for statement in self.beginning(writes):
+                transaction.run(statement)
+            yield transaction
+            transaction.run("COMMIT")
+
+    @contextmanager
+    def explained(self, task: str, *kinds: type[Exception]) -> Iterator[None]:
         try:
-            # Closing the connection discards whatever was not committed.
-            with self.connect(writes) as connection, connection.cursor() as cursor:
-                for statement in self.beginning(writes):
-                    cursor.execute(statement)
-                yield Transaction(self, cursor)
-                cursor.execute("COMMIT")
-        except BrokenPipeError:
-            raise
-        except (Error, pa.ArrowException, OSError) as error:
+            yield
+        except kinds as error:
             kind, reason = self.explain(error)
             raise kind(f"cannot {task}: {reason}") from None
 
@@ -94,7 +98,11 @@ class Dialect(ABC):
 
     @abstractmethod
     def index(self, table: str, columns: Sequence[str]) -> str:
-        """Return the statement that makes an index."""
+        """Return the statement that makes an index, unless it is there."""
+
+    @abstractmethod
+    def retyping(self, table: str, column: str, kind: str) -> list[str]:
+        """Return the statements that give a column without values another SQL type."""
 
     @abstractmethod
     def among(self, values: pa.ChunkedArray) -> tuple[str, Any]:
@@ -102,30 +110,37 @@ class Dialect(ABC):
 
 
 class Transaction:
-    def __init__(self, dialect: Dialect, cursor: dbapi.Cursor) -> None:
+    def __init__(self, dialect: Dialect, cursor: dbapi.Cursor, task: str) -> None:
         self.dialect = dialect
         self._cursor = cursor
+        # A fault in a stream of rows comes as one of these. Outside the driver's calls, they are not the database's.
+        self._streaming = partial(dialect.explained, task, pa.ArrowException, OSError)
 
     def run(self, sql: str, *parameters: Any) -> None:
-        self._cursor.execute(sql, parameters or None)
+        with self._streaming():
+            self._cursor.execute(sql, parameters or None)
 
     def fetch(self, sql: str, *parameters: Any) -> pa.Table:
         self.run(sql, *parameters)
-        return self._cursor.fetch_arrow_table()
+        with self._streaming():
+            return self._cursor.fetch_arrow_table()
 
     def fetch_for_each(self, sql: str, parameters: pa.Table) -> pa.Table:
         """Run `sql` for each row of `parameters`, and return all that it gave."""
-        self._cursor.execute(sql, parameters)
-        return self._cursor.fetch_arrow_table()
+        with self._streaming():
+            self._cursor.execute(sql, parameters)
+            return self._cursor.fetch_arrow_table()
 
     def row(self, sql: str, *parameters: Any) -> list[Any]:
         return [column[0].as_py() for column in self.fetch(sql, *parameters).columns]
 
     def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
         self.run(sql)
-        yield from self._cursor.fetch_record_batch()
+        with self._streaming():
+            yield from self._cursor.fetch_record_batch()
 
     def append(self, table: str, rows: pa.Table) -> None:
-        loaded = self._cursor.adbc_ingest(table, rows, mode="append", db_schema_name=self.dialect.schema)
+        with self._streaming():
+            loaded = self._cursor.adbc_ingest(table, rows, mode="append", db_schema_name=self.dialect.schema)
         if loaded != rows.num_rows:
             raise DataError(f"the table {table!r} took {loaded:,} of {rows.num_rows:,} rows, so nothing was written")

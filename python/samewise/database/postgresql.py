@@ -1,6 +1,7 @@
 """PostgreSQL."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 from typing import Any, cast
 
 import pyarrow as pa
@@ -121,7 +122,12 @@ class PostgreSQL(Dialect):
         return bool(transaction.fetch(sql, self.table(table), constraint).num_rows)
 
     def index(self, table: str, columns: Sequence[str]) -> str:
-        return f"CREATE INDEX ON {self.table(table)} ({', '.join(map(self.quoted, columns))})"
+        # The table's and the column's names together may be too long for one.
+        name = "samewise_" + blake2b(f"{table}\0{columns[0]}".encode(), digest_size=8).hexdigest()
+        return f"CREATE INDEX IF NOT EXISTS {name} ON {self.table(table)} ({', '.join(map(self.quoted, columns))})"
+
+    def retyping(self, table: str, column: str, kind: str) -> list[str]:
+        return [f"ALTER TABLE {self.table(table)} ALTER {self.quoted(column)} TYPE {kind} USING NULL"]
 
     def among(self, values: pa.ChunkedArray) -> tuple[str, Any]:
         return "= ANY($2)", values.to_pylist()

@@ -19,6 +19,8 @@ _INDEXES = {
     "keys": [["keyvalue", JOB_ID], ["id", JOB_ID]],
     "clusters": [["id", JOB_ID], ["cluster_id", JOB_ID], ["component_id", JOB_ID]],
     "matches": [["left_id", JOB_ID], ["right_id", JOB_ID]],
+    "merges": [["retired_cluster_id", JOB_ID]],
+    "decisions": [["left_id", JOB_ID], ["right_id", JOB_ID]],
     "cluster_keys": [["keyhash", JOB_ID, "place"], ["id", JOB_ID]],
     "crowded_keys": [["keyhash", JOB_ID]],
 }
@@ -77,6 +79,22 @@ class Results:
         found = self._transaction.fetch(sql, *parameters)
         return found.cast(pa.schema((name, pa.int64() if name in _NUMBERS else TEXT) for name in columns))
 
+    def only_row(self, kind: str, columns: Sequence[str]) -> dict[str, str] | None:
+        return next(iter(self.select(kind, columns).to_pylist()), None) if self.exists(kind) else None
+
+    def replace_by(self, kind: str, rows: pa.Table, id: str) -> None:
+        """Add `rows` in place of those with their values in the user's column `id`."""
+        if not rows.num_rows:
+            return
+        where, parameters = self._where((id, self._fitted(kind, rows.select([id]), 0)[id]))
+        self._transaction.run(self._dialect.index(self._prefix + kind, [id, JOB_ID]))
+        stored = f"FROM {self._table(kind)} WHERE {where}"
+        repeated = f"SELECT 1 {stored} GROUP BY {self._dialect.quoted(id)} HAVING count(*) > 1 LIMIT 1"
+        if self._transaction.fetch(repeated, *parameters).num_rows:
+            raise DataError(f"several of the job's rows share a value of {id!r}, so it is not their id")
+        self._transaction.run(f"DELETE {stored}", *parameters)
+        self.add(kind, [rows])
+
     def nearest(self, kind: str, spots: pa.Table, count: int) -> pa.ChunkedArray:
         """Return the ids of `count` rows on either side of each `keyhash` and `place` of `spots`."""
         select = f"SELECT id FROM {self._table(kind)} WHERE {JOB_ID} = $1 AND keyhash = $2"
@@ -95,12 +113,12 @@ class Results:
         column, values = among
         if not len(values):
             return "FALSE", []
-        if column not in _NUMBERS:
+        if not pa.types.is_integer(values.type):
             self._refuse_nul(column, values, 0)
         test, parameter = self._dialect.among(pc.unique(values))
         # Given the bare column, a planner may walk the whole of another index to find the job's rows.
         job = JOB_ID if column == "keyhash" else f"{JOB_ID} || ''"
-        return f"{job} = $1 AND {column} {test}", [self._job, parameter]
+        return f"{job} = $1 AND {self._dialect.quoted(column)} {test}", [self._job, parameter]
 
     def _table(self, kind: str) -> str:
         return self._dialect.table(self._prefix + kind)
@@ -120,12 +138,20 @@ class Results:
             elif values.null_count == len(values):
                 continue
             elif present[folded(name)] != wanted:
-                raise DataError(
-                    f"the column {name!r} of the table {table!r} is {present[folded(name)]}, and this job's is "
-                    f"{wanted}; give the job tables of its own with --prefix, or prefix= in Python"
-                )
+                self._retype(kind, name, present[folded(name)], wanted)
             columns[name] = values
         return columns
+
+    def _retype(self, kind: str, name: str, present: str, wanted: str) -> None:
+        table = self._prefix + kind
+        filled = f"SELECT 1 FROM {self._table(kind)} WHERE {self._dialect.quoted(name)} IS NOT NULL LIMIT 1"
+        if self._transaction.fetch(filled).num_rows:
+            raise DataError(
+                f"the column {name!r} of the table {table!r} holds {present}, and these rows have {wanted}; "
+                "convert it, or give the job tables of its own with --prefix, or prefix= in Python"
+            )
+        for statement in self._dialect.retyping(table, name, wanted):
+            self._transaction.run(statement)
 
     def _loadable(self, name: str, column: pa.ChunkedArray, rows_before: int) -> tuple[str, pa.ChunkedArray]:
         column = plain(column)

@@ -81,8 +81,16 @@ class SQLite(Dialect):
         return bool(transaction.fetch(sql, table, f"CONSTRAINT {constraint} CHECK").num_rows)
 
     def index(self, table: str, columns: Sequence[str]) -> str:
-        name = self.quoted(f"{table}_by_{columns[0]}")
-        return f"CREATE INDEX {name} ON {self.table(table)} ({', '.join(map(self.quoted, columns))})"
+        listed = ", ".join(map(self.quoted, columns))
+        return f"CREATE INDEX IF NOT EXISTS {self._index_name(table, columns[0])} ON {self.table(table)} ({listed})"
+
+    def retyping(self, table: str, column: str, kind: str) -> list[str]:
+        alter, name = f"ALTER TABLE {self.table(table)}", self.quoted(column)
+        unindex = f"DROP INDEX IF EXISTS {self._index_name(table, column)}"
+        return [unindex, f"{alter} DROP COLUMN {name}", f"{alter} ADD {name} {kind}"]
+
+    def _index_name(self, table: str, column: str) -> str:
+        return self.quoted(f"{table}_by_{column}")
 
     def among(self, values: pa.ChunkedArray) -> tuple[str, Any]:
         return "IN (SELECT value FROM json_each($2))", json.dumps(values.to_pylist(), ensure_ascii=False)

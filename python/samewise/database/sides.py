@@ -1,0 +1,35 @@
+"""The two sides of a link may share ids, so there an id is tagged, as in `left:7`. A dedupe's one side is `""`."""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from samewise.database.results import TEXT
+from samewise.matching.arrays import text
+from samewise.matching.matches import SIDES
+
+
+def sides_of(inputs: int) -> Sequence[str]:
+    return SIDES if inputs > 1 else [""]
+
+
+def tag(side: str) -> str:
+    return side and f"{side}:"
+
+
+def tagged(side: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    return joined(tag(side), ids) if side else ids
+
+
+def of_side(side: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return the ids of one side, without their tag."""
+    return pc.utf8_slice_codeunits(ids.filter(pc.starts_with(ids, tag(side))), len(tag(side)))
+
+
+def joined(*parts: pa.ChunkedArray | str) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(*(pa.scalar(it, TEXT) if isinstance(it, str) else it for it in (*parts, "")))
+
+
+def chained(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for column in columns for chunk in text(column).chunks], TEXT)
