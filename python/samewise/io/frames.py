@@ -54,6 +54,10 @@ class Frame(ABC):
         """Return a frame whose columns are in memory."""
         return self
 
+    def parts(self) -> Iterator["Frame"]:
+        """Yield the rows in order, as one frame in memory or more. A file is read again each time."""
+        yield self
+
     def assemble(self, layout: Layout) -> Any:
         """Return a table of the caller's kind, with the input's rows."""
         return self.loaded().assemble(layout)
@@ -166,6 +170,9 @@ class _FileFrame(Frame):
 
     def loaded(self) -> Frame:
         return _ArrowFrame(self._source.read())
+
+    def parts(self) -> Iterator[Frame]:
+        return (_ArrowFrame(table) for table, _ in self._source.parts())
 
 
 class _PolarsFrame(Frame):

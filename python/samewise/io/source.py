@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import pyarrow as pa
 
 Progress = Callable[[float], None]
+PART_BYTES = 32 << 20
 
 
 class Source(ABC):
@@ -15,11 +16,13 @@ class Source(ABC):
         name: What messages call the input.
         schema: The columns of every batch.
         delimiter: What separates the cells, if the input is delimited text.
+        is_repeatable: Whether every read gives the same rows in the same order, which a query need not.
     """
 
     name: str
     schema: pa.Schema
     delimiter: str | None = None
+    is_repeatable = True
 
     @property
     def notes(self) -> list[str]:
@@ -29,6 +32,19 @@ class Source(ABC):
     def batches(self) -> Iterator[pa.RecordBatch]:
         """Yield the rows in order, from the first."""
         return (batch for batch, _ in self._scan() if batch.num_rows)
+
+    def parts(self) -> Iterator[tuple[pa.Table, float]]:
+        """Yield the rows in one table or more, each enough to keep all cores busy, with the fraction read so far."""
+        batches: list[pa.RecordBatch] = []
+        size = 0
+        for batch, done in self._scan():
+            if size >= PART_BYTES and batch.num_rows:
+                yield pa.Table.from_batches(batches, self.schema), done
+                batches, size = [], 0
+            if batch.num_rows:
+                batches.append(batch)
+                size += batch.nbytes
+        yield pa.Table.from_batches(batches, self.schema), 1.0
 
     def head(self, rows: int) -> pa.Table:
         """Return the first `rows` rows, reading little more than them."""
