@@ -93,7 +93,7 @@ def _names(plan: Plan, header: Sequence[str]) -> Names:
 
 def _field(field: Field | FieldAudit, names: Names) -> Text:
     kind = field.type if names.are_hidden or field.name in (field.column, field.type) else f"{field.name}, {field.type}"
-    return Text(names.shown(field.column), remark=kind)
+    return Text(names.shown(field.column), remark="" if kind == names.shown(field.column) else kind)
 
 
 def _concerns(audit: Audit, keyed_rows: int, names: Names) -> Iterator[Concern]:
@@ -158,7 +158,7 @@ def _why(drop: Drop) -> Text:
 
 
 def _shapes(drop: Drop) -> Text:
-    return Text("\n".join(list(drop.shapes)[:_MOST_SHAPES]), "code")
+    return Text(" ".join(f"‹{it}›".replace(" ", "\xa0") for it in list(drop.shapes)[:_MOST_SHAPES]), "code")
 
 
 def _keys(audit: Audit, keyed_rows: int) -> Section:
@@ -170,7 +170,7 @@ def _keys(audit: Audit, keyed_rows: int) -> Section:
         lead += f" These shares come from an even sample of {keyed_rows:,} records; samewise audit counts them all."
     rows: list[list[Cell]] = [[name, share_bar(count, keyed_rows), count] for name, count in counts]
     header = ["Linkage key", "Share", "Records" if keyed_rows == audit.rows else "In the sample"]
-    return Section("Key coverage", lead, [Table(header, rows, marked_row=0)])
+    return Section("Key coverage", lead, Table(header, rows, marked_row=0).halves())
 
 
 def _fingerprint(plan: Plan) -> Section:
@@ -181,4 +181,4 @@ def _fingerprint(plan: Plan) -> Section:
         for kind, code in codes.items()
     ]
     lead = "A partner with the same code for a type cleans that type as you do. The codes hold no data."
-    return Section("Fingerprint", lead, [Table(["Type", "Code"], rows, marked_row=0)])
+    return Section("Fingerprint", lead, Table(["Type", "Code"], rows, marked_row=0).halves())

@@ -11,6 +11,7 @@ from samewise.matching.evaluation import Evaluation
 from samewise.matching.matches import Matches
 from samewise.matching.summary import Summary
 from samewise.report.charts import accuracy_lines, score_histogram
+from samewise.report.keys import LARGEST_FULL_BLOCK
 from samewise.report.names import Names
 from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
 from samewise.wording import counted
@@ -19,8 +20,8 @@ _LARGE_CLUSTER = 30
 _SIZE_BANDS = (1, 2, 3, 4, 5, 6, 11, _LARGE_CLUSTER + 1, 101, 1001)
 _MOST_RULES, _MOST_BLOCKS = 3, 8
 _WORTHWHILE_F1 = 0.005
-# The one note of a summary that says that all is well.
-_ALL_DECISIONS_TAKEN = re.compile(r"Took [\d,]+ decisions?\.")
+# The notes of a summary that the page gives in its own way.
+_RETOLD = re.compile(r"Took [\d,]+ decisions?\.|[\d,]+ records share one key of .*")
 _COMPARISONS = {
     "dob": "date of birth",
     "accountname": "account name",
@@ -44,10 +45,13 @@ def matches_page(matches: Matches) -> Page:
         (summary.linked_pairs, "pairs linked"),
         (summary.review_pairs, "pairs to review"),
     ]
-    kind = "Deduplication report" if len(summary.inputs) == 1 else "Linkage report"
-    rows = " and ".join(f"{it.rows:,}" for it in summary.inputs[:-1])
-    headline = f"{rows and f'{rows} and '}{counted(summary.inputs[-1].rows, 'record')}"
-    headline += f" in {counted(summary.clusters, 'cluster')}"
+    first, *others = summary.inputs
+    if others:
+        kind = "Linkage report"
+        headline = f"{counted(summary.linked_pairs, 'link')} between {first.rows:,} and {others[0].rows:,} records"
+    else:
+        kind = "Deduplication report"
+        headline = f"{counted(summary.rows - summary.clusters, 'duplicate')} among {counted(summary.rows, 'record')}"
     if decisions := matches._decisions.num_rows:
         figures.append((decisions, "decisions given"))
     return Page(kind, headline, figures, list(_concerns(summary, detail)), _sections(summary, detail))
@@ -57,8 +61,8 @@ def evaluation_page(evaluation: Evaluation) -> Page:
     score, summary, detail = evaluation.score, evaluation.summary, evaluation._detail
     true = score.true_links + score.shared_no_key + score.scored_too_low
     figures: list[tuple[int | str, str]] = [
-        (percent(score.precision) if score.true_links + score.false_links else "–", "precision: links that are right"),
-        (percent(score.recall) if true else "–", "recall: true pairs found"),
+        (percent(score.precision) if score.true_links + score.false_links else "–", "of links are right"),
+        (percent(score.recall) if true else "–", "of true pairs found"),
         (score.false_links, "false links"),
         (true - score.true_links, "pairs missed"),
     ]
@@ -91,7 +95,12 @@ def _concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
         )
     if len(summary.inputs) > 1 and summary.rows and not summary.linked_pairs:
         yield Concern("No record was linked.", "Check how the columns were read, below.")
-    yield from (Concern(names.reworded(note)) for note in summary.notes if not _ALL_DECISIONS_TAKEN.fullmatch(note))
+    yield from (Concern(names.reworded(note)) for note in summary.notes if not _RETOLD.fullmatch(note))
+    if (largest := max((it["largest"] for it in detail.counts["blocks"]), default=0)) > LARGEST_FULL_BLOCK:
+        yield Concern(
+            f"Up to {largest:,} records share one key, too many to compare each with all the others.",
+            "They met their nearest there, and can meet by other keys. Common names and default values cause this.",
+        )
 
 
 def _errors(evaluation: Evaluation) -> Iterator[Concern]:
@@ -126,7 +135,7 @@ def _accuracy(evaluation: Evaluation) -> Section:
     scores = evaluation.by_threshold
     rows: list[list[Cell]] = [
         [
-            Text(f"{it.threshold:g}", remark="this run" * (it is evaluation.score)),
+            f"{it.threshold:g}{' (this run)' * (it is evaluation.score)}",
             *(Text(text, "number") for text in (percent(it.precision), percent(it.recall), f"{it.f1:.3f}")),
             *(it.false_links, it.scored_too_low + it.shared_no_key),
         ]
@@ -160,7 +169,7 @@ def _scores(counts: dict[str, Any]) -> Section:
         ],
         notes=[
             *notes,
-            "These counts differ from the pairs listed: identical records count once here, and a guard, a tie or the "
+            "The totals above can differ: identical records count once here, and a guard, a tie or the "
             "rest of a cluster can overrule a score.",
         ],
     )
@@ -248,6 +257,6 @@ def _mapping(summary: Summary, detail: Detail) -> Section:
         ]
         ids = "their numbers from 0" if table.id is None else names.quoted(table.id)
         caption = f"{table.label.capitalize()}: {counted(table.rows, 'record')}, known by {ids}"
-        tables.append(Table(["Column", "Read as"], rows, caption))
+        tables.append(Table(["Column", "Read as"], rows, caption, is_half=True))
         notes += [f"Not used in {table.label}: {names.listed(table.unused)}."] * bool(table.unused)
     return Section("Columns", "How each column was read. Correct one with --column.", tables, notes=notes)

@@ -1,7 +1,8 @@
 """What a report is made of. Every string here is plain text, which the templates escape."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -10,6 +11,7 @@ import jinja2
 from samewise._core import VERSION
 
 Tone = Literal["good", "doubt", "plain"]
+_MOST_UNHALVED = 7
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
     marked_row: int | None = None
+    is_half: bool = False
+
+    def halves(self) -> list["Table"]:
+        """A long, narrow table as two, to stand side by side."""
+        if len(self.rows) <= _MOST_UNHALVED:
+            return [self]
+        middle = (len(self.rows) + 1) // 2
+        first = replace(self, rows=self.rows[:middle], is_half=True)
+        return [first, replace(first, rows=self.rows[middle:], marked_row=None)]
 
 
 @dataclass(frozen=True)
@@ -84,9 +95,9 @@ def share_bar(count: float, total: float, tone: Tone = "good") -> Bar:
 
 
 def percent(count: float, total: float = 1) -> str:
-    """Never rounded to 0% or 100%, so that those mean none and all."""
+    """Rounded down, as in an audit, so that 100% means all. 0% means none."""
     share = count / total if total else 0
-    return "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+    return "<0.1%" if 0 < share < 0.001 else f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
 
 
 def rendered(page: Page, template: str) -> str:
