@@ -24,8 +24,8 @@ STEPS = 500
 MOST_SECONDS_TO_START = 5
 MOST_STEP_MS = 100  # what a person takes for at once
 LEGEND = f"""\
-The start is from a new process to the first pair. A step is an HTTP request that puts a decision on disk and returns the
-next pair, {STEPS} times for each format. The second review resumes from the decisions of the first."""
+The start is from a new process to the first pair. A step is an HTTP request that puts a decision on disk and returns
+the next pair, {STEPS} times for each format. The second review resumes from the decisions of the first."""
 
 
 def reviewed(arguments: list[object]) -> tuple[int, float, list[float]]:

@@ -86,6 +86,17 @@ def test_decisions_on_records_of_other_runs_are_kept(tmp_path):
         review.decide("gone", "b1", same=True)
 
 
+@pytest.mark.parametrize("extension", ["csv", "tsv", "parquet", "jsonl", "xlsx"])
+def test_a_review_resumes_from_any_format_with_awkward_ids(tmp_path, extension):
+    run, path = outputs('007|7|a,"b"|=1;王', {"007 7": 0.0, 'a,"b" =1;王': -1.0}), tmp_path / f"decisions.{extension}"
+    Review(*run, path).decide("007", "7", same=True)
+    Review(*run, path).undo("007", "7")
+    for pair in [("007", "7"), ('a,"b"', "=1;王")]:
+        assert shown(Review(*run, path)) == pair
+        Review(*run, path).decide(*pair, same=False)
+    assert shown(Review(*run, path)) is None
+
+
 def test_a_file_with_columns_of_its_own_is_not_rewritten(tmp_path):
     (tmp_path / "decisions.csv").write_text("left_id,right_id,decision,note\na1,b1,same,rang them\n")
     with pytest.raises(sw.ConfigError, match=r"'note'.*--import"):
@@ -129,7 +140,7 @@ def test_a_run_without_pairs_has_nothing_to_review(tmp_path, rows):
 def test_a_link_tells_its_sides_apart_and_lines_up_their_columns(tmp_path):
     home = {"dob": "1975-06-21", "address1": "14 Alder Close", "postalcode": "NR2 3QT"}
     left = [{"id": 1, "fullname": "Walter Pruitt Jr", **home}, {"id": 2, "fullname": "Ada Voss"}]
-    right = [{"id": 2, "Full Name": "Walter Pruitt Sr", **home}, {"id": 1, "Full Name": "Ivo Marsh"}]
+    right = [{"id": 2, "Full Name": "Walter Pruitt Sr", **home, "Ward": "Dental"}, {"id": 1, "Full Name": "Ivo Marsh"}]
     matches = sw.link(left, right)
     review = Review(matches.records, matches.pairs, tmp_path / "decisions.csv")
     pair = review.status().pair
@@ -139,10 +150,16 @@ def test_a_link_tells_its_sides_apart_and_lines_up_their_columns(tmp_path):
         "Walter Pruitt Sr",
     )
     assert pair.why == "The suffixes name two generations."
+    review.export_sheet(tmp_path / "sheet.xlsx")
+    header = next(openpyxl.load_workbook(tmp_path / "sheet.xlsx").active.values)
+    assert (header[4:6], header[-3]) == (("fullname (left)", "Full Name (right)"), "Ward (right)")
+    assert "Ward (left)" not in header
     review.decide(2, 1, same=False)
     assert shown(review) == ("1", "2")
     review.decide(1, 2, same=True)
     assert shown(review) is None
+    found = sw.link(left, right, decisions=tmp_path / "decisions.csv").records["cluster_id"].to_pylist()
+    assert (found[0] == found[2], len(set(found))) == (True, 3)
 
 
 def test_row_numbers_are_refused(tmp_path):

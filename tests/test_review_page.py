@@ -74,11 +74,14 @@ def test_values_stay_text_and_marks_keep_letters_whole(tmp_path):
         "chinese": ["王𠮷华", "王吉华"],
         "emoji": ["a 👩‍👩‍👧", "a 👩‍👩‍👦"],
     }
-    arguments = saved(tmp_path, *outputs("<b>|b", {"<b> b": 0.0}, **columns))
+    thrice = {name: [*values, values[0]] for name, values in columns.items()}
+    arguments = saved(tmp_path, *outputs("<b>|b <i>", {"<b> b": 0.0}, **thrice))
     with listening(arguments) as (_, url), opened_page(url) as page:
         assert shown(page) == ("<b>", "b")
         lines = page.locator("#fields tbody tr").all()
         assert [it.locator("bdi").all_text_contents() for it in lines] == [[k, *v] for k, v in columns.items()]
+        others = page.locator("#others tbody bdi").all_text_contents()
+        assert others == ["b", "<i>", *(values[0] for values in columns.values())]
         assert page.locator("main img, main script").count() == 0
         assert [it.locator("mark").all_text_contents() for it in lines[1:]] == [
             ["e", "A"],

@@ -61,8 +61,8 @@ class Run:
         self.clusters = text(found.column(cluster_column)).fill_null("").combine_chunks().dictionary_encode().indices
 
         given = checked_columns(columns, self.party)
-        named = list(id) if isinstance(id, list | tuple) else [id]
-        if len(named) > 1 + self.is_link:
+        named = [id] if id is None or isinstance(id, str) else list(id)
+        if not 1 <= len(named) <= 1 + self.is_link:
             raise ConfigError("id names one column, or after a link one for each side")
         lefts = pc.sum(pc.equal(text(found.column(SIDE)), SIDES[0])).as_py() if self.is_link else len(self.records)
         left = self._side(0, lefts, named[0], given)

@@ -23,9 +23,13 @@ def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
     values: dict[str, pa.ChunkedArray] = {}
     differences = pa.repeat(pa.scalar("", _TEXT), len(pairs))
     for field in run.fields:
-        ends = zip(SIDES, field.columns, strict=True)
-        both = {f"{name} ({side})": run.records[name].take(pairs[f"{side}_row"]).fill_null("") for side, name in ends}
+        ends = [
+            (end, name) for end, name, side in zip(SIDES, field.columns, run.sides, strict=True) if name in side.columns
+        ]
+        both = {f"{name} ({end})": run.records[name].take(pairs[f"{end}_row"]).fill_null("") for end, name in ends}
         values |= both
+        if len(both) < len(SIDES):
+            continue
         left, right = both.values()
         differs = pc.and_(pc.not_equal(left, right), pc.not_equal(pc.min_element_wise(left, right), ""))
         differences = pc.if_else(differs, _joined([differences, pa.scalar(field.name, _TEXT)], ", "), differences)

@@ -9,7 +9,7 @@ const LEAST_FULL_BAR = 12; // bits
 export const byId = (id) => document.getElementById(id);
 
 export function draw({ same, different, open, pair }) {
-  byId("counts").replaceChildren(element("b", "", `${count(open)} left`), ` · ${count(same)} same · ${count(different)} different`);
+  byId("counts").replaceChildren(element("b", "", `${count(open)} to go`), ` · ${count(same)} same · ${count(different)} different`);
   Object.assign(byId("progress"), { max: same + different + open || 1, value: open ? same + different : same + different || 1 });
   byId("pair").hidden = !pair;
   byId("end").hidden = Boolean(pair);
@@ -20,7 +20,7 @@ export function draw({ same, different, open, pair }) {
   byId("score").textContent = pair.matchscore;
   drawFields(pair);
   drawEvidence(pair.comparisons);
-  for (const side of SIDES) drawOthers(side, pair);
+  drawOthers(pair);
   scrollTo(0, 0);
 }
 
@@ -57,18 +57,25 @@ function drawEvidence(comparisons) {
   byId("no-data").textContent = silent.length ? `Nothing to compare: ${silent.join(", ")}.` : "";
 }
 
-function drawOthers(side, { fields, [side]: end }) {
-  const section = byId(`${side}-others`);
-  section.hidden = !end.others.length;
-  const shown = [...fields.keys()].filter((at) => end.others.some((other) => other.values[at].trim()));
-  const head = element("tr", "", element("td", ""), ...shown.map((at) => heading("col", isolated(fields[at]))));
-  const rows = end.others.map(({ id, values }) =>
-    element("tr", "", heading("row", element("bdi", "id", id)), ...shown.map((at) => element("td", "", isolated(values[at])))),
-  );
-  const table = element("div", "scrolling", element("table", "", element("thead", "", head), element("tbody", "", ...rows)));
-  const unseen = end.cluster_size - 1 - end.others.length;
-  const rest = unseen ? [element("p", "quiet", `and ${count(unseen)} more`)] : [];
-  section.replaceChildren(element("h2", "", "In one cluster with ", element("bdi", "id", end.id)), table, ...rest);
+function drawOthers(pair) {
+  const ends = SIDES.map((side) => pair[side]).filter((end) => end.others.length);
+  byId("others").hidden = !ends.length;
+  const records = ends.flatMap((end) => end.others);
+  const shown = [...pair.fields.keys()].filter((at) => records.some(({ values }) => values[at].trim()));
+  const names = shown.map((at) => heading("col", isolated(pair.fields[at])));
+  const bodies = ends.map((end) => {
+    const rows = end.others.map(({ id, values }) => {
+      const cells = shown.map((at) => element("td", "", isolated(values[at])));
+      return element("tr", "", heading("row", isolated(id)), ...cells);
+    });
+    const unseen = end.cluster_size - 1 - end.others.length;
+    const more = unseen ? [element("br"), `and ${count(unseen)} more`] : [];
+    const owner = heading("rowgroup", "With ", element("bdi", "id", end.id), ...more);
+    rows[0].prepend(Object.assign(owner, { rowSpan: rows.length }));
+    return element("tbody", "", ...rows);
+  });
+  const head = element("thead", "", element("tr", "", element("td"), element("td"), ...names));
+  byId("other-records").replaceChildren(head, ...bodies);
 }
 
 function element(tag, className, ...children) {
