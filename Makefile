@@ -26,7 +26,7 @@ lint: build .venv/has-lint
 # Each runs to its end, and the target fails afterwards if any missed a figure.
 bench: build .venv/has-test .venv/has-bench
 	missed=0; for run in standardize.py exchange_keys.py matching.py "accuracy.py --ablations" dedupe.py \
-		"dedupe.py --hostile" index.py service.py; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
+		"dedupe.py --hostile" index.py service.py database.py report.py review.py; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet $(EXTRAS)

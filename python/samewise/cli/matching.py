@@ -1,16 +1,17 @@
 """The commands that deduplicate a file, link two, and score the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import click
-from click.core import ParameterSource
+import pyarrow as pa
 
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job
 from samewise.cli.progress import progress_bar
+from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, optional_input, right_input, takes_staging
 from samewise.io import Source, check_destination, check_output, write_parts, write_table, write_text
 
@@ -20,12 +21,28 @@ _results = options.together(
     click.option("--pairs", metavar="FILE", help="Also write the pairs that match or need review, with their rules."),
     click.option("--save-profile", metavar="FILE", help="Also write the adapted profile, to pass as --profile."),
     click.option("--previous", metavar="FILE", help="An earlier run's output, whose cluster ids are kept."),
+    report_option,
+    click.option("--merged", metavar="FILE", help="Also write one record for each cluster."),
+    click.option(
+        "--merge-rule",
+        "rules",
+        multiple=True,
+        metavar="COLUMN=RULE",
+        callback=options.assignments,
+        help="commonest, newest or prefer:A,B. The column * is every other. Repeatable.",
+    ),
+    click.option("--newest", metavar="COLUMN", help="The dates by which a record is the newest."),
+    click.option("--source", metavar="COLUMN", help="The column whose values prefer: names. Default in a link: side."),
     options.decisions,
     click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id."),
     click.option("--incremental", is_flag=True, help="Match new or changed rows against those that --job holds."),
 )
 # An increment takes these from its job's full run, or has no use for them.
-_OF_A_FULL_RUN = "output save_profile previous cluster_column one_to_one party profile run_profile settings"
+_OF_A_FULL_RUN = (
+    "output report merged rules newest source save_profile previous cluster_column one_to_one "
+    "party profile run_profile settings"
+)
+_TABLES = ("output", "pairs", "merged", "contradictions")
 
 
 @click.command()
@@ -63,65 +80,56 @@ def link(
     (_increment if incremental else _cluster)(job, staging, staging.inputs(left, right), **settings)
 
 
-def _cluster(
-    job: MatchingJob,
-    staging: Staging,
-    given: list[str | Source],
-    output: str | None,
-    pairs: str | None,
-    save_profile: str | None,
-    contradictions: str | None,
-    **settings: Any,
-) -> None:
-    output = staging.output(output)
+def _cluster(job: MatchingJob, staging: Staging, given: list[str | Source], **settings: Any) -> None:
+    settings["output"] = staging.output(settings["output"])
     inputs = job.inputs(*given, settings["previous"], settings["decisions"], *staging.files)
-    options.require_own_files(
-        {"--output": output, "--pairs": pairs, "--save-profile": save_profile, "--contradictions": contradictions}
-    )
-    for path, check in [
-        (output, check_output),
-        (pairs, check_output),
-        (contradictions, check_output),
-        (save_profile, check_destination),
-    ]:
-        if path is not None:
-            check(path, inputs)
+    paths = _checked_outputs(settings, inputs)
+    merging = {name: settings.pop(name) for name in ("rules", "newest", "source")}
+    if any(merging.values()) and "merged" not in paths:
+        raise click.UsageError("--merge-rule, --newest and --source go with --merged")
     runner = staging.job or job.matcher
     run: Callable[..., sw.Matches] = runner.dedupe if len(given) == 1 else runner.link
     if staging.job:
         run = partial(run, matcher=job.matcher)
     with progress_bar("reading", "preparing", "matching", "writing") as start:
         tables = [job.read(it, start("reading")) for it in given]
+        if "merged" in paths:
+            from samewise.matching.survivors import check_rules
+
+            check_rules([*(name for it in tables for name in it.names), *["side"] * (len(tables) > 1)], **merging)
         matches = run(*tables, **job.arguments, **settings, stages=start)
-        if output:
-            write_table(matches.records, output, inputs=inputs, progress=start("writing"))
-        if pairs:
-            write_parts(matches._pair_parts(), pairs, inputs=inputs)
-        if contradictions:
-            write_table(matches.contradictions, contradictions, inputs=inputs)
-        if save_profile:
-            matches.profile.save(save_profile, inputs=inputs)
+        start("writing")
+        parts: dict[str, Callable[[], Iterable[pa.Table]]] = {
+            "output": matches._record_parts,
+            "pairs": matches._pair_parts,
+            "merged": lambda: [matches.merged(**merging)],
+            "contradictions": lambda: [matches.contradictions],
+        }
+        for name in filter(paths.__contains__, _TABLES):
+            write_parts(parts[name](), paths[name], inputs=inputs)
+        if "save_profile" in paths:
+            matches.profile.save(paths["save_profile"], inputs=inputs)
+        save_report(matches, paths.get("report"), inputs)
     job.report(matches.summary, *staging.notes())
 
 
-def _increment(
-    job: MatchingJob, staging: Staging, given: list[str | Source], decisions: str | None, **settings: Any
-) -> None:
-    if not staging.job:
-        raise click.UsageError("--incremental needs the --job of a full run")
-    context = click.get_current_context()
-    for option in (it for it in context.command.params if it.name in _OF_A_FULL_RUN.split()):
-        if context.get_parameter_source(str(option.name)) is not ParameterSource.DEFAULT:
-            raise click.UsageError(f"--incremental continues the job's full run, and takes no {option.opts[-1]}")
+def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], **settings: Any) -> None:
+    stored, decisions = staging.continued_job(*_OF_A_FULL_RUN.split()), settings["decisions"]
     inputs = job.inputs(*given, decisions, *staging.files)
-    outputs = {name: settings[name] for name in ("pairs", "contradictions") if settings[name]}
-    options.require_own_files({f"--{name}": path for name, path in outputs.items()})
-    for path in outputs.values():
-        check_output(path, inputs)
-    increment = staging.job.increment(*(job.read(it, None) for it in given), **job.arguments, decisions=decisions)
-    for name, path in outputs.items():
+    paths = _checked_outputs(settings, inputs)
+    increment = stored.increment(*(job.read(it, None) for it in given), **job.arguments, decisions=decisions)
+    for name, path in paths.items():
         write_table(getattr(increment, name), path, inputs=inputs)
     job.report(increment, *staging.notes())
+
+
+def _checked_outputs(settings: dict[str, Any], inputs: list[str]) -> dict[str, str]:
+    """Take the files to write out of `settings`, and refuse now what could not be written later."""
+    paths = {name: path for name in (*_TABLES, "save_profile", "report") if (path := settings.pop(name)) is not None}
+    options.require_own_files({f"--{name.replace('_', '-')}": path for name, path in paths.items()})
+    for name, path in paths.items():
+        (check_output if name in _TABLES else check_report if name == "report" else check_destination)(path, inputs)
+    return paths
 
 
 @click.command()
@@ -137,12 +145,20 @@ def _increment(
     metavar="BITS",
     help="A weight to cluster at, besides the profile's own. Repeatable. Default: several.",
 )
-@options.output("Where to write the report. Default: standard output.", default="-")
+@options.output("Where to write the scores. Default: standard output.", default="-")
+@report_option
 @click.option("--json", "as_json", is_flag=True, help="Write JSON. Implied by an output that ends in .json.")
 @_one_to_one
 @takes_matching_job
 def evaluate(
-    job: MatchingJob, path: str, right: str | None, thresholds: list[float], output: str, as_json: bool, **settings: Any
+    job: MatchingJob,
+    path: str,
+    right: str | None,
+    thresholds: list[float],
+    output: str,
+    as_json: bool,
+    report: str | None,
+    **settings: Any,
 ) -> None:
     """Score dedupe, or link if there are two inputs, against labels.
 
@@ -151,15 +167,18 @@ def evaluate(
     samewise evaluate clients.csv claims.csv --labels checked.csv
     """
     inputs = job.inputs(path, right, settings["labels"])
+    options.require_own_files({"--output": output, "--report": report})
     check_destination(output, inputs)
+    check_report(report, inputs)
     with progress_bar("reading", "preparing", "matching", "scoring") as start:
         tables = [job.read(it, start("reading")) for it in (path, right) if it]
         settings |= {**job.configuration, **job.arguments}
-        report = sw.evaluate(*tables, thresholds=thresholds or None, stages=start, **settings)
+        scores = sw.evaluate(*tables, thresholds=thresholds or None, stages=start, **settings)
     write_text(
-        report.to_json() if as_json or output.lower().endswith(".json") else f"{report}\n", output, inputs=inputs
+        scores.to_json() if as_json or output.lower().endswith(".json") else f"{scores}\n", output, inputs=inputs
     )
-    job.report(report.summary)
+    save_report(scores, report, inputs)
+    job.report(scores.summary)
 
 
 COMMANDS = [dedupe, link, evaluate]

@@ -1,6 +1,6 @@
 """What `dedupe` and `link` return."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +57,20 @@ class Matches:
         """The `match` and `review` pairs: `left_id`, `right_id`, the fields of `compare`, and `linked`."""
         return self._inputs[0].frame.wrap(pa.concat_tables(self._pair_parts()))
 
+    def merged(
+        self, rules: Mapping[str, str] | None = None, *, newest: str | None = None, source: str | None = None
+    ) -> Any:
+        """Return one record for each cluster, with the ids that it came from. `docs/merged.md` has the rules.
+
+        Args:
+            rules: By column, or `*` for the others: `commonest`, `newest` or `prefer:A,B`.
+            newest: The column of dates by which a record is the newest.
+            source: The column whose values `prefer` names. In a link the default is `side`.
+        """
+        from samewise.matching.survivors import merged_records
+
+        return self._inputs[0].frame.wrap(merged_records(self, rules=rules, newest=newest, source=source))
+
     @cached_property
     def profile(self) -> Profile:
         """The profile as this run adapted it. With it, `compare` gives this run's scores."""
@@ -95,6 +109,9 @@ class Matches:
     def _cluster_ids(self) -> pa.ChunkedArray:
         return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids
 
+    def _record_parts(self) -> Iterator[pa.Table]:
+        yield self.records
+
     def _component_ids(self) -> pa.ChunkedArray:
         return self._outcome.component_ids()
 
@@ -103,6 +120,11 @@ class Matches:
 
     def __repr__(self) -> str:
         return repr(self.summary)
+
+    def _repr_html_(self) -> str:
+        from samewise.report import notebook_html
+
+        return notebook_html(self)
 
 
 def pair_parts(outcome: _core.Outcome, left_ids: _Ids, right_ids: _Ids, threads: int | None) -> Iterator[pa.Table]:
