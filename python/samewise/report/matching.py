@@ -45,10 +45,9 @@ def matches_page(matches: Matches) -> Page:
         (summary.linked_pairs, "pairs linked"),
         (summary.review_pairs, "pairs to review"),
     ]
-    first, *others = summary.inputs
-    if others:
+    if len(summary.inputs) > 1:
         kind = "Linkage report"
-        headline = f"{counted(summary.linked_pairs, 'link')} between {first.rows:,} and {others[0].rows:,} records"
+        headline = f"{counted(summary.linked_pairs, 'link')} between the two inputs"
     else:
         kind = "Deduplication report"
         headline = f"{counted(summary.rows - summary.clusters, 'duplicate')} among {counted(summary.rows, 'record')}"
