@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from samewise.matching.matches import SIDES
 from samewise.matching.profile import Profile
@@ -93,8 +92,7 @@ def _reasons(party: str) -> dict[str, str]:
 
 
 def _end(run: Run, groups: Groups, row: int) -> End:
-    clusters = pa.array(groups.clusters_with(run.clusters[row].as_py()), run.clusters.type)
-    rows = pc.indices_nonzero(pc.is_in(run.clusters, clusters))
+    rows = pa.chunked_array(map(run.rows_in, groups.clusters_with(run.clusters[row].as_py())))
     shown = [it for it in rows[: _MOST_OTHERS + 1].to_pylist() if it != row][:_MOST_OTHERS]
     return End(
         run.id_of(row), run.values_of(row), [Record(run.id_of(it), run.values_of(it)) for it in shown], len(rows)

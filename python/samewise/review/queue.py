@@ -58,11 +58,9 @@ class Queue:
 
     def __init__(self, run: Run) -> None:
         ends = [run.clusters.take(run.pairs[f"{side}_row"].combine_chunks()) for side in ("left", "right")]
-        # Clusters are numbered in the order in which they first appear, which is how they are counted.
-        sizes = pc.value_counts(run.clusters).field("counts")
         odds = pc.power(2.0, pc.min_element_wise(run.pairs["weight"], _SUREST_WEIGHT))
         doubt = pc.divide(odds, pc.power(pc.add(odds, 1.0), 2))
-        ranked = run.pairs.append_column("use", pc.multiply(doubt, pc.add(*(sizes.take(it) for it in ends))))
+        ranked = run.pairs.append_column("use", pc.multiply(doubt, pc.add(*(run.sizes.take(it) for it in ends))))
         order = pc.sort_indices(ranked, [("use", "descending"), *((end, "ascending") for end in ENDS)])
         self.pairs = run.pairs.take(order).combine_chunks()
         self._ends = [it.take(order).cast(pa.int64()) for it in ends]

@@ -47,6 +47,7 @@ class Run:
 
     Attributes:
         clusters: A number for the cluster of each row.
+        sizes: The rows in each cluster.
         pairs: With `left_row` and `right_row`.
     """
 
@@ -59,6 +60,9 @@ class Run:
         added = {cluster_column, SIDE} if self.is_link else {cluster_column}
         self.records = pa.table({name: text(found.column(name)) for name in found.readable_names if name not in added})
         self.clusters = text(found.column(cluster_column)).fill_null("").combine_chunks().dictionary_encode().indices
+        # Clusters are numbered in the order in which they first appear, which is how they are counted.
+        self.sizes = pc.value_counts(self.clusters).field("counts")
+        self._by_cluster, self._ends = pc.sort_indices(self.clusters), pc.cumulative_sum(self.sizes)
 
         given = checked_columns(columns, self.party)
         named = [id] if id is None or isinstance(id, str) else list(id)
@@ -70,6 +74,18 @@ class Run:
         self.sides = (left, right)
         self.fields = self._fields(given)
         self.pairs = self._unlinked(listed)
+
+    def rows_of(self, left_ids: pa.ChunkedArray, right_ids: pa.ChunkedArray) -> list[pa.ChunkedArray]:
+        """Return the rows of each end of some pairs, with null for an id that the run lacks."""
+        left, right = self.sides
+        if self.is_link:
+            return [rows_of(left_ids, left.ids), pc.add(rows_of(right_ids, right.ids), right.start)]
+        both = rows_of(pa.chunked_array([*text(left_ids).chunks, *text(right_ids).chunks], left.ids.type), left.ids)
+        return [both[: len(left_ids)], both[len(left_ids) :]]
+
+    def rows_in(self, cluster: int) -> pa.Array:
+        end = self._ends[cluster].as_py()
+        return self._by_cluster[end - self.sizes[cluster].as_py() : end]
 
     def side_of(self, row: int) -> int:
         return int(self.is_link and row >= self.sides[1].start)
@@ -114,8 +130,7 @@ class Run:
 
     def _unlinked(self, listed: Frame) -> pa.Table:
         """The pairs must fit the clusters, or the wrong people would be shown."""
-        ends = zip(ENDS, self.sides, strict=True)
-        rows = [pc.add(rows_of(listed.column(end), side.ids), side.start) for end, side in ends]
+        rows = self.rows_of(*map(listed.column, ENDS))
         is_linked = pc.equal(pc.utf8_lower(text(listed.column("linked"))), "true")
         fits = pc.equal(is_linked, pc.equal(*(self.clusters.take(it) for it in rows)))
         if not pc.all(fits.fill_null(False), min_count=0).as_py():

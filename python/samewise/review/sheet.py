@@ -10,7 +10,6 @@ from samewise.errors import DataError
 from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
 from samewise.matching.decisions import ENDS, column_named, listed_rows, read_decisions
-from samewise.matching.ids import rows_of
 from samewise.matching.matches import SIDES
 from samewise.review.pair import explained
 from samewise.review.run import Run
@@ -64,8 +63,8 @@ def new_marks(run: Run, sheet: Any, known: pa.Table) -> pa.Table:
             rows = listed_rows(pc.is_in(keys(listed), keys(marks).filter(is_wrong)))
             raise DataError(f"nothing was imported: below its header, the sheet has {rows} {fault}")
 
-    ends = zip(ENDS, run.sides, strict=True)
-    refuse(pc.or_(*(rows_of(marks[end], side.ids).is_null() for end, side in ends)), "with an id that this run lacks")
+    rows = run.rows_of(*(marks[end] for end in ENDS))
+    refuse(pc.or_(*(it.is_null() for it in rows)), "with an id that this run lacks")
     both, marked = pa.concat_tables([known, marks]), keys(marks)
     same, different = (keys(both.filter(pc.equal(both["same"], it))) for it in (True, False))
     refuse(

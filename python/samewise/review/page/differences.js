@@ -40,7 +40,8 @@ function words(text) {
     found.at(-1).push(segment);
     isOpen = continues;
   }
-  return found.map((units) => (units.every((it) => UNJOINED.test(it)) ? units : [units.join("")]).map((text) => ({ text })));
+  const divided = (units) => (units.every((it) => UNJOINED.test(it)) ? units : [units.join("")]);
+  return found.map((units) => divided(units).map((text) => ({ text })));
 }
 
 /** Set `shared` on the items of a longest common subsequence. */

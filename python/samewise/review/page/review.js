@@ -47,11 +47,12 @@ function remember(action, ids) {
 
 async function step(change, skipping) {
   // The token is in the link's fragment, which a browser never sends by itself.
-  const headers = { authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}`, "content-type": "application/json" };
-  const reply = await fetch("/step", { method: "POST", headers, body: JSON.stringify({ change, skipped: skipping }) }).catch(() => {
-    throw new Error("samewise review does not answer. Start it again and open its new link; it resumes where you were.");
+  const headers = { authorization: `Bearer ${location.hash.slice(1)}`, "content-type": "application/json" };
+  const body = JSON.stringify({ change, skipped: skipping });
+  const reply = await fetch("/step", { method: "POST", headers, body }).catch(() => {
+    throw new Error("samewise review does not answer. Start it again and open its new link to resume.");
   });
-  if (reply.status === 401) throw new Error("Open the whole link that samewise review printed. Each start has a new one.");
+  if (reply.status === 401) throw new Error("Open the whole link that samewise review printed when it last started.");
   const status = await reply.json();
   if (!reply.ok) throw new Error(`That did not go through: ${status.error.message}.`);
   [pair, skipped] = [status.pair, skipping];

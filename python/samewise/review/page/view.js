@@ -3,14 +3,21 @@
 import { differences, folded } from "/differences.js";
 
 const SIDES = ["left", "right"];
-const SUBJECTS = { dob: "Birth date", accountname: "Account name", nationalidnumber: "National ID", taxnumber: "Tax number", vatnumber: "VAT number" };
+const SUBJECTS = {
+  dob: "Birth date",
+  accountname: "Account name",
+  nationalidnumber: "National ID",
+  taxnumber: "Tax number",
+  vatnumber: "VAT number",
+};
 const LEAST_FULL_BAR = 12; // bits
 
 export const byId = (id) => document.getElementById(id);
 
 export function draw({ same, different, open, pair }) {
-  byId("counts").replaceChildren(element("b", "", `${count(open)} to go`), ` · ${count(same)} same · ${count(different)} different`);
-  Object.assign(byId("progress"), { max: same + different + open || 1, value: open ? same + different : same + different || 1 });
+  const decided = ` · ${count(same)} same · ${count(different)} different`;
+  byId("counts").replaceChildren(element("b", "", `${count(open)} to go`), decided);
+  byId("progress").value = open ? 1 - open / (same + different + open) : 1;
   byId("pair").hidden = !pair;
   byId("end").hidden = Boolean(pair);
   byId("again").hidden = Boolean(pair) || !open;
@@ -27,7 +34,8 @@ export function draw({ same, different, open, pair }) {
 function drawFields(pair) {
   const headings = SIDES.map((side) => {
     const { id, cluster_size: size } = pair[side];
-    return heading("col", element("bdi", "id", id), element("small", "", size > 1 ? `one of ${count(size)} records` : "on its own"));
+    const company = size > 1 ? `one of ${count(size)} records` : "on its own";
+    return heading("col", element("bdi", "id", id), element("small", "", company));
   });
   const rows = pair.fields.flatMap((name, at) => {
     const values = SIDES.map((side) => pair[side].values[at]);
@@ -35,10 +43,12 @@ function drawFields(pair) {
     if (!filled) return [];
     const kind = filled < 2 ? "one-sided" : folded(values[0]) === folded(values[1]) ? "agrees" : "differs";
     const parts = kind === "differs" ? differences(...values) : values.map((text) => [{ text }]);
-    const cells = parts.map((it, side) => element("td", "", values[side].trim() ? marked(it) : element("i", "", "blank")));
+    const contents = parts.map((it, side) => (values[side].trim() ? marked(it) : element("i", "", "blank")));
+    const cells = contents.map((it) => element("td", "", it));
     return [element("tr", kind, heading("row", isolated(name)), ...cells)];
   });
-  byId("fields").replaceChildren(element("thead", "", element("tr", "", element("td", ""), ...headings)), element("tbody", "", ...rows));
+  const head = element("thead", "", element("tr", "", element("td"), ...headings));
+  byId("fields").replaceChildren(head, element("tbody", "", ...rows));
 }
 
 function drawEvidence(comparisons) {
@@ -49,8 +59,8 @@ function drawEvidence(comparisons) {
     const bar = element("span", "bar");
     bar.style.width = `${(50 * Math.abs(evidence)) / fullBar}%`;
     const bits = `${evidence < 0 ? "−" : "+"}${Math.abs(evidence).toFixed(1)} bits`;
-    const parts = [element("b", "", subject(name)), element("span", "bits", bits), element("span", "rule", rule), element("span", "scale", bar)];
-    return element("li", evidence < 0 ? "against" : "for", ...parts);
+    const parts = [element("span", "bits", bits), element("span", "rule", rule), element("span", "scale", bar)];
+    return element("li", evidence < 0 ? "against" : "for", element("b", "", subject(name)), ...parts);
   });
   byId("comparisons").replaceChildren(...items);
   const silent = comparisons.filter(isSilent).map((it) => subject(it.name));
@@ -87,6 +97,6 @@ function element(tag, className, ...children) {
 
 const heading = (scope, ...children) => Object.assign(element("th", "", ...children), { scope });
 const isolated = (text) => element("bdi", "", text);
-const marked = (parts) => element("bdi", "", ...parts.map(({ text, differs }) => (differs ? element("mark", "", text) : text)));
-const subject = (name) => (Object.hasOwn(SUBJECTS, name) ? SUBJECTS[name] : name.replace(/^./, (it) => it.toUpperCase()));
+const marked = (parts) => element("bdi", "", ...parts.map((it) => (it.differs ? element("mark", "", it.text) : it.text)));
+const subject = (name) => SUBJECTS[name] ?? name.replace(/^./, (it) => it.toUpperCase());
 const count = (number) => number.toLocaleString("en");
