@@ -15,7 +15,7 @@ def coverage(terms: Terms, values: Values, threads: int | None) -> tuple[dict[st
     while untried and counts[commonest := max(untried, key=counts.__getitem__)]:
         one_key = {**terms, "linkage_keys": [untried.pop(commonest)]}
         builder = KeyBuilder(one_key, values, receiver=False, threads=threads)
-        left = pc.inverse_permutation(builder.build()["row"], max_index=builder.rows - 1).is_null()
+        left = pc.inverse_permutation(builder.columns()[0], max_index=builder.rows - 1).is_null()
         values = {name: column.filter(left) for name, column in values.items()}
         linkable += builder.rows - pc.sum(left).as_py()
         counts = count_buildable(terms, values, threads=threads)

@@ -61,6 +61,13 @@ class KeyBuilder:
         self._sat_out: Counter[str] = Counter()
 
     def build(self, start: int = 0, length: int | None = None) -> pa.Table:
+        rows, keys, strings = self.columns(start, length)
+        names = pa.array(self._names, pa.string())
+        named = [pa.DictionaryArray.from_arrays(chunk, names, safe=False) for chunk in keys.chunks]
+        return pa.Table.from_arrays([rows, pa.chunked_array(named, SCHEMA.field("key").type), strings], schema=SCHEMA)
+
+    def columns(self, start: int = 0, length: int | None = None) -> tuple[pa.ChunkedArray, ...]:
+        """As `build`, with each key as its number. Naming the keys makes pyarrow import pandas, which is slow."""
         columns = [column.slice(start, length) for column in self._columns]
         try:
             (rows, keys, strings), sat_out = self._core.build(columns, start, self._receiver, self._threads)
@@ -71,9 +78,7 @@ class KeyBuilder:
                 "refuses the whole run for this; add a cleaning step that drops or shortens such values"
             ) from None
         self._sat_out.update(dict(zip(self._names, sat_out, strict=True)))
-        names = pa.array(self._names, pa.string())
-        named = [pa.DictionaryArray.from_arrays(chunk, names, safe=False) for chunk in keys.chunks]
-        return pa.Table.from_arrays([rows, pa.chunked_array(named, SCHEMA.field("key").type), strings], schema=SCHEMA)
+        return rows, keys, strings
 
     def count(self) -> dict[str, int]:
         return dict(zip(self._names, self._core.count(self._columns, self._threads), strict=True))
