@@ -7,6 +7,7 @@ mod matching;
 mod matching_batch;
 mod matching_store;
 mod standardize;
+mod survivors;
 
 use pyo3::prelude::*;
 
@@ -33,6 +34,8 @@ mod _core {
     };
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
+    #[pymodule_export]
+    use crate::survivors::{moments, surviving_rows};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -22,6 +22,7 @@ pub mod rules;
 pub mod score;
 pub mod similarity;
 pub mod stored;
+pub mod survivors;
 pub mod table;
 pub mod whole_name;
 

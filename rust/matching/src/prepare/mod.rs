@@ -5,7 +5,7 @@ mod company;
 mod contact;
 pub mod fold;
 mod person;
-mod placeholder;
+pub(crate) mod placeholder;
 mod recall;
 pub mod sound;
 #[cfg(test)]
