@@ -9,10 +9,13 @@ from decimal import Decimal
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import samewise as sw
+from click.testing import CliRunner
+from samewise.cli import main
 from samewise.io.writer import write_table
-from samewise.matching.survivors import check_rules, merged_records
+from samewise.matching.survivors import check_rules
 
 PERSON = {"uid1": "P1", "Last Name": "Lund"}
 
@@ -27,7 +30,7 @@ def merge(columns, **options):
     """The cluster's record, which must be the same with the rows reversed."""
     table = pa.table(cluster(columns))
     backwards = table.take(list(reversed(range(len(table)))))
-    (record,), again = (merged_records(sw.dedupe(it), **options).to_pylist() for it in (table, backwards))
+    (record,), again = (sw.dedupe(it).merged(**options).to_pylist() for it in (table, backwards))
     assert [record] == again
     return record
 
@@ -131,7 +134,7 @@ def test_the_record_with_most_of_the_merged_values_survives_and_then_the_lowest_
     record = merge({"id": ["10", "9", "2"], "First Name": ["Katherine", "Katherine", "K"]})
     assert (record["id"], record["surviving_id"], record["merged_ids"]) == ("9", "9", ["2", "9", "10"])
     numbered = sw.dedupe([{**PERSON, "First Name": name} for name in ("K", "Katherine")])
-    (record,) = merged_records(numbered).to_pylist()
+    (record,) = numbered.merged().to_pylist()
     assert (record["surviving_id"], record["merged_ids"]) == (1, [0, 1])
 
 
@@ -189,33 +192,43 @@ def test_columns_keep_their_types_and_a_lone_record_is_unchanged():
             "Owed": [Decimal("1.50"), None, Decimal("2.25")],
             "Photo": [b"\xff\x00", b"\xfe", None],
             "Extra": [{"a": 1}, None, {"a": 2}],
+            "Tags": pa.array([["a"], None, ["b"]], pa.large_list(pa.string_view())),
             "Nothing": pa.nulls(3),
         }
     )
-    merged = merged_records(sw.dedupe(table)).select(table.column_names)
+    merged = sw.dedupe(table).merged().select(table.column_names)
     assert merged.schema == table.schema
     alone, _, last = table.to_pylist()
     assert merged.to_pylist() == [alone, {**last, "City": "Lee", "Photo": b"\xfe"}]
 
 
-@pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame, lambda it: pd.DataFrame(it).set_index("id")])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        pl.DataFrame,
+        lambda it: pl.DataFrame(it).cast({"First Name": pl.Categorical}),
+        pd.DataFrame,
+        lambda it: pd.DataFrame(it).set_index("id"),
+    ],
+)
 def test_any_frame_can_be_merged(kind):
-    merged = merged_records(sw.dedupe(kind(cluster({"First Name": ["K", "Katherine"]}))))
-    assert merged.select(["id", "First Name"]).to_pylist() == [{"id": 2, "First Name": "Katherine"}]
+    frame = kind(cluster({"First Name": ["K", "Katherine"]}))
+    merged = sw.dedupe(frame).merged()
+    assert (type(merged), list(merged["id"]), list(merged["First Name"])) == (type(frame), [2], ["Katherine"])
 
 
 def test_a_table_without_rows_has_the_same_columns():
     table = pa.table(cluster({"Email": ["ida@example.org"], "Seen": ["2024-01-01"]}))
-    full, empty = (merged_records(sw.dedupe(it), rules={"*": "newest"}, newest="Seen") for it in (table, table[:0]))
+    full, empty = (sw.dedupe(it).merged(rules={"*": "newest"}, newest="Seen") for it in (table, table[:0]))
     assert (empty.num_rows, empty.schema) == (0, full.schema)
 
 
 def test_companies_and_addresses_are_merged_too():
     firms = {"uid1": ["F"] * 3, "Company": ["Test", "Test", "Acme"], "Email": ["a@acme.example", "bo@acme.example", ""]}
-    (firm,) = merged_records(sw.dedupe(firms, party="entity")).to_pylist()
+    (firm,) = sw.dedupe(firms, party="entity").merged().to_pylist()
     assert (firm["Company"], firm["Email"], firm["other_emails"]) == ("Acme", "bo@acme.example", ["a@acme.example"])
     places = {"Street": ["12 Oak St", "12 Oak Street"], "ZIP": ["01040"] * 2, "Seen": ["2024-01-01", "2020-01-01"]}
-    merged = merged_records(sw.dedupe(places, party="address"), rules={"*": "newest"}, newest="Seen")
+    merged = sw.dedupe(places, party="address").merged(rules={"*": "newest"}, newest="Seen")
     assert merged["Street"].to_pylist() == ["12 Oak St"]
 
 
@@ -246,7 +259,7 @@ def linked():
 
 
 def test_a_link_has_one_column_for_an_attribute_and_ids_by_side(linked):
-    both, left, right = merged_records(linked, rules={"*": "prefer:right", "Tel": "prefer:left"}).to_pylist()
+    both, left, right = linked.merged(rules={"*": "prefer:right", "Tel": "prefer:left"}).to_pylist()
     assert both == {
         "Client ID": "C1",
         "uid1": "A",
@@ -272,8 +285,8 @@ def test_a_link_has_one_column_for_an_attribute_and_ids_by_side(linked):
 
 
 def test_lists_are_written_to_a_csv_file_as_json(linked, tmp_path):
-    write_table(merged_records(linked), tmp_path / "merged.csv")
-    with open(tmp_path / "merged.csv", encoding="utf-8", newline="") as file:
+    write_table(linked.merged(), tmp_path / "merged.csv")
+    with (tmp_path / "merged.csv").open(encoding="utf-8", newline="") as file:
         both, left, _ = csv.DictReader(file)
     assert (json.loads(both["conflicts"]), json.loads(both["right_ids"]), left["conflicts"]) == (["Opt Out"], [71], "")
 
@@ -290,10 +303,10 @@ def test_nothing_depends_on_row_order_chunks_or_threads():
         {"id": at, "uid1": f"P{person}", "eid1": f"E{person}"} | {k: chance.choice(v) for k, v in spellings.items()}
         for at, person in enumerate(chance.choices(range(11_000), k=25_000))
     ]
-    first = merged_records(sw.dedupe(pa.Table.from_pylist(rows), threads=1))
+    first = sw.dedupe(pa.Table.from_pylist(rows), threads=1).merged()
     chance.shuffle(rows)
     chunked = pa.Table.from_batches(pa.Table.from_pylist(rows).to_batches(999))
-    assert first.sort_by("id").equals(merged_records(sw.dedupe(chunked)).sort_by("id"))
+    assert first.sort_by("id").equals(sw.dedupe(chunked).merged().sort_by("id"))
     assert sorted(it for ids in first["merged_ids"].to_pylist() for it in ids) == list(range(len(rows)))
 
 
@@ -330,3 +343,15 @@ def test_a_wrong_call_is_refused_from_the_headers(call, message):
 def test_a_rule_that_cannot_be_followed_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         merge({"Street": ["12 Oak St"], "City": ["Lee"], "From": ["crm"]}, **call)
+
+
+def test_the_command_writes_merged_records_and_refuses_a_wrong_rule(tmp_path):
+    source, merged = tmp_path / "people.csv", tmp_path / "merged.parquet"
+    write_table(pa.table(cluster({"Plan": ["old", "new"], "Seen": ["1 May 2020", "2 May 2020"]})), source)
+    call = ["dedupe", str(source), "-o", str(tmp_path / "out.csv"), "--merged", str(merged), "--merge-rule", "*=newest"]
+    assert CliRunner().invoke(main, call).exit_code == 2
+    assert [it.name for it in tmp_path.iterdir()] == ["people.csv"]
+    assert CliRunner().invoke(main, [*call, "--newest", "Seen"]).exit_code == 0
+    assert pq.read_table(merged, columns=["Plan", "merged_ids"]).to_pylist() == [
+        {"Plan": "new", "merged_ids": ["1", "2"]}
+    ]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from samewise import _core
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import to_frame
+from samewise.io.write_columnar import _without_views
 from samewise.matching.arrays import cell_text, plain, text
 from samewise.matching.columns import attributes, subject_of
 from samewise.matching.inputs import Input
@@ -245,9 +246,11 @@ def _take(column: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _large(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Chunks are joined in order to take rows, and together they may hold more than 2 GB."""
-    is_small = pa.types.is_string(column.type) or pa.types.is_string_view(column.type)
-    return column.cast(pa.large_string()) if is_small else column
+    """Arrow takes no rows from view types, and first joins the chunks, which together may hold more than 2 GB."""
+    if pa.types.is_dictionary(column.type):
+        return column
+    is_small = pa.types.is_string(column.type)
+    return column.cast(pa.large_string() if is_small else _without_views(pa.field("", column.type)).type)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
