@@ -56,3 +56,12 @@ def sqlite(tmp_path):
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    import sparking
+
+    session = sparking.session()
+    yield session
+    session.stop()

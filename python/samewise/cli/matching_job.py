@@ -10,6 +10,7 @@ import samewise as sw
 from samewise.cli import options
 from samewise.cli.run_summary import print_summary
 from samewise.io import ReadOptions, Source, open_source
+from samewise.io.frames import Frame, to_frame
 from samewise.io.source import Progress
 
 if TYPE_CHECKING:
@@ -75,9 +76,9 @@ class MatchingJob:
         """Return every file that an output must not replace."""
         return [path for path in [*paths, *self._files] if path and isinstance(path, str)]
 
-    def read(self, path: str | Source, progress: Progress | None) -> pa.Table:
+    def read(self, path: str | Source, progress: Progress | None) -> Frame:
         self._sources.append(path if isinstance(path, Source) else open_source(path, self._reading))
-        return self._sources[-1].read(progress)
+        return to_frame(self._sources[-1]).loaded_if_small(progress)
 
     def report(self, *parts: object) -> None:
         """Print to standard error how the inputs were read, and then `parts`."""

@@ -97,7 +97,7 @@ class Job:
             run = FullRun.load(results, "keys_profile", "keys")
             run.require_current()
             table = run.read(0, frame, id, columns, threads)
-            records = run.profile._matcher.prepare([(table.cells(), table.rows)], threads)
+            records = run.profile._matcher.prepare([table.cell_parts()], threads)
             (_, rows), *keys = records.keys(0, table.rows, threads)
             results.delete("keys", ("id", text(frame.column(str(table.id_column)))))
             results.add("keys", [pa.table({"id": text(table.ids(rows)), **dict(keys)})])

@@ -138,7 +138,11 @@ class KeyedTable:
         tables = [(table.cells(), table.rows) for table in inputs.values()]
         ids = (tagged(side, text(it.frame.column(str(it.id_column)))) for side, it in inputs.items())
         values = (_core.stored_records(*table, self._threads) for table in tables)
-        return chained(ids), chained(values), self.profile._matcher.prepare(tables or [([], 0)], self._threads)
+        return (
+            chained(ids),
+            chained(values),
+            self.profile._matcher.prepare([[it] for it in tables] or [[]], self._threads),
+        )
 
     def _by_id(self, ids: pa.ChunkedArray, columns: Sequence[str]) -> pa.Table:
         return pa.concat_tables(

@@ -10,6 +10,8 @@ from samewise.io import Source
 
 
 class QuerySource(Source):
+    is_repeatable = False
+
     def __init__(self, dialect: Dialect, sql: str, name: str) -> None:
         self.name = name
         self._dialect = dialect

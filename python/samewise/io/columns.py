@@ -36,7 +36,7 @@ def to_column(values: Any, *, keep_zones: bool = False) -> pa.ChunkedArray:
         return _from_values(values.to_list(), keep_zones)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         column = pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [pa.array(values)])
-        if not pa.types.is_struct(column.type):
+        if not pa.types.is_struct(column.type) or is_instance(values, "polars", "Series"):
             return column
     elif isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping):
         return _from_values(values if isinstance(values, list) else list(values), keep_zones)

@@ -15,9 +15,12 @@ from samewise.io.columns import is_instance, to_column
 from samewise.io.headers import look_like_data, tidy_header
 from samewise.io.options import ReadOptions
 from samewise.io.reader import open_source
-from samewise.io.source import Source
+from samewise.io.source import PART_BYTES, Progress, Source
 from samewise.io.text import as_text
 from samewise.wording import quoted
+
+SMALL_BYTES = 256 << 20
+"""Up to this, holding a table costs little and saves reading it again."""
 
 Layout = Sequence[tuple[str, pa.ChunkedArray | str]]
 """The columns of a result by name: each is new, or is the name of an input column that passes through."""
@@ -53,6 +56,18 @@ class Frame(ABC):
     def loaded(self) -> "Frame":
         """Return a frame whose columns are in memory."""
         return self
+
+    def loaded_if_small(self, progress: Progress | None = None) -> "Frame":
+        """As `loaded`, except that a large file is left to be read in parts."""
+        return self
+
+    def holding(self, names: Sequence[str]) -> "Frame":
+        """Return a frame with at least these columns in memory."""
+        return self
+
+    def likely_rows(self) -> int:
+        """Exact for a frame in memory."""
+        return len(self.column(self.names[0])) if self.names else 0
 
     def parts(self) -> Iterator["Frame"]:
         """Yield the rows in order, as one frame in memory or more. A file is read again each time."""
@@ -147,18 +162,23 @@ class _DuckDBFrame(_ArrowFrame):
 
 
 class _FileFrame(Frame):
-    """A file, of which planning reads only as much as it needs."""
+    """A file, of which no more is read or held than is asked for."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, held: pa.Table | None = None, likely_rows: int | None = None) -> None:
         self.names = source.schema.names
         self.delimiter = source.delimiter
         self._source = source
+        self._held = held
+        self._likely_rows = likely_rows
 
     def column(self, name: str) -> pa.ChunkedArray:
-        return self.loaded().column(name)
+        return (self._held if self._held is not None and name in self._held.schema.names else self._read([name]))[name]
 
     def column_type(self, name: str) -> pa.DataType:
         return self._source.schema.field(name).type
+
+    def top(self, name: str, rows: int) -> pa.ChunkedArray:
+        return self._source.head(rows)[name]
 
     def first_values(self, name: str, count: int) -> list[str]:
         values: list[str] = []
@@ -171,8 +191,32 @@ class _FileFrame(Frame):
     def loaded(self) -> Frame:
         return _ArrowFrame(self._source.read())
 
+    def loaded_if_small(self, progress: Progress | None = None) -> Frame:
+        if self._likely_rows is not None:
+            return self
+        parts = []
+        for part, done in self._source.parts():
+            parts.append(part)
+            if done < 1 and len(parts) * PART_BYTES >= SMALL_BYTES and self._source.is_repeatable:
+                rows = sum(map(len, parts))
+                return _FileFrame(self._source, likely_rows=round(rows / done) if done else rows)
+            if progress:
+                progress(done)
+        return _ArrowFrame(pa.concat_tables(parts))
+
+    def holding(self, names: Sequence[str]) -> Frame:
+        held = self._read(names)
+        return _FileFrame(self._source, held, held.num_rows)
+
+    def likely_rows(self) -> int:
+        return self._read([]).num_rows if self._likely_rows is None else self._likely_rows
+
     def parts(self) -> Iterator[Frame]:
         return (_ArrowFrame(table) for table, _ in self._source.parts())
+
+    def _read(self, names: Sequence[str]) -> pa.Table:
+        batches = [batch.select(names) for batch in self._source.batches()]
+        return pa.Table.from_batches(batches, pa.schema(map(self._source.schema.field, names)))
 
 
 class _PolarsFrame(Frame):

@@ -12,7 +12,7 @@ def write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO
     """Write Parquet. Yields the number of rows in each group."""
     from pyarrow.parquet import ParquetWriter
 
-    plain = pa.schema(map(_without_views, schema), schema.metadata)
+    plain = pa.schema(map(without_views, schema), schema.metadata)
     return _write_groups(
         (part if plain == schema else part.cast(plain) for part in parts), ParquetWriter(stream, plain)
     )
@@ -33,7 +33,7 @@ def _write_groups(parts: Iterable[pa.Table], writer: Any) -> Iterator[int]:
                 yield group.num_rows
 
 
-def _without_views(field: pa.Field) -> pa.Field:
+def without_views(field: pa.Field) -> pa.Field:
     """Replace the view types that Polars exports, which Arrow's Parquet writer refuses once they are nested."""
     kind = field.type
     if pa.types.is_string_view(kind):
@@ -43,9 +43,9 @@ def _without_views(field: pa.Field) -> pa.Field:
     elif pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
         kind = pa.dictionary(kind.index_type, pa.string(), kind.ordered)
     elif pa.types.is_struct(kind):
-        kind = pa.struct(map(_without_views, kind))
+        kind = pa.struct(map(without_views, kind))
     elif pa.types.is_list(kind):
-        kind = pa.list_(_without_views(kind.value_field))
+        kind = pa.list_(without_views(kind.value_field))
     elif pa.types.is_large_list(kind):
-        kind = pa.large_list(_without_views(kind.value_field))
+        kind = pa.large_list(without_views(kind.value_field))
     return field.with_type(kind)

@@ -80,10 +80,17 @@ def generate_keys(
     Args:
         key_profile: `strict`, `typical`, `loose`, or encoded methods. The default is the profile's, which is `typical`.
     """
+    matcher = keying_matcher(party, key_profile, profile, options)
+    return matcher.generate_keys(data, id=id, columns=columns, threads=threads)
+
+
+def keying_matcher(
+    party: str | None, key_profile: str | None, profile: ProfileSource | None, options: OptionSource | None
+) -> Matcher:
     if key_profile is not None:
         profile = Profile("default" if profile is None else profile, party)
         options = {**read_options(options, profile.party), "keyprofile": key_profile}
-    return Matcher(party, profile, options).generate_keys(data, id=id, columns=columns, threads=threads)
+    return Matcher(party, profile, options)
 
 
 def analyze_keys(

@@ -1,6 +1,6 @@
 """A caller's table or record, as the kernels take it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,20 +22,24 @@ from samewise.matching.columns import (
     subject_of,
 )
 from samewise.matching.ids import id_faults, is_own_id
-from samewise.matching.serial_dates import date_text
+from samewise.matching.serial_dates import as_dates, holds_serials
+
+Cells = list[tuple[str, pa.ChunkedArray, bool | None]]
+"""Each column's attribute, its text, and whether its dates are day-first."""
 
 DATES = ("dob", "customdate1", "customdate2", "customdate3")
 
 
 @dataclass(frozen=True)
 class Input:
-    """A table in memory, with its columns mapped.
+    """A table with its columns mapped. Of a large file, only the ids and the dates are in memory.
 
     Attributes:
         label: What messages call it.
         columns: The attribute of each column that is matched on.
         id_column: `None` if rows are known by their numbers.
         day_first: For each column of dates whose values tell, whether the day comes before the month.
+        serial_dates: The columns of dates that are a spreadsheet's numbers of days.
     """
 
     label: str
@@ -45,12 +49,22 @@ class Input:
     columns: dict[str, str]
     id_column: str | None
     day_first: dict[str, bool]
+    serial_dates: frozenset[str]
 
-    def cells(self) -> list[tuple[str, pa.ChunkedArray, bool | None]]:
-        return [(it, cell_text(self.column(name)), self.day_first.get(name)) for name, it in self.columns.items()]
+    def cells(self, part: Frame | None = None) -> Cells:
+        """Return the text of each mapped column in a part of the table, or else in all of it."""
+        frame = part or self.frame.loaded()
+        return [
+            (it, cell_text(self.column(name, frame)), self.day_first.get(name)) for name, it in self.columns.items()
+        ]
 
-    def column(self, name: str) -> pa.ChunkedArray:
-        return date_text(self.frame, name) if self.columns.get(name) == "dob" else self.frame.column(name)
+    def cell_parts(self) -> Iterator[tuple[Cells, int]]:
+        return ((self.cells(part), part.likely_rows()) for part in self.frame.parts())
+
+    def column(self, name: str, part: Frame | None = None) -> pa.ChunkedArray:
+        """Return a column as matching reads it."""
+        values = (part or self.frame).column(name)
+        return as_dates(values) if name in self.serial_dates else values
 
     @property
     def subjects(self) -> set[str]:
@@ -78,18 +92,27 @@ def read_input(
     if id is not None:
         require_columns([Node(id, "id").text()], frame.readable_names)
         id = frame.name_for(id)
-    frame = frame.loaded()
-    rows = len(frame.column(frame.names[0])) if frame.names else 0
+    frame = frame.loaded_if_small()
     given = given if id is None else {id: None, **given}
     columns = _mapped(frame, party, given)
+    ids = id_candidates(frame, columns) if id is None else [id]
+    dates = [name for name, attribute in columns.items() if attribute in DATES]
+    frame = frame.holding([*ids, *dates])
     if id is None:
-        candidates = (name for name in frame.readable_names if name not in columns and is_own_id(name))
-        id = next((name for name in candidates if not id_faults(frame.column(name), threads)), None)
+        id = next((name for name in ids if not id_faults(frame.column(name), threads)), None)
     elif faults := id_faults(frame.column(id), threads):
         raise DataError(f"{label}: the id column {id!r} has {faults}; every row needs an id of its own")
-    dates = [name for name, attribute in columns.items() if attribute in DATES and infer_dates]
-    orders = {name: _core.day_first(as_text(frame.column(name)), threads) for name in dates}
-    return Input(label, party, frame, rows, columns, id, {name: it for name, it in orders.items() if it is not None})
+    votes = {name: _core.date_votes(as_text(frame.column(name)), threads) for name in dates if infer_dates}
+    serial = frozenset(name for name in dates if columns[name] == "dob" and holds_serials(frame.column(name)))
+    return Input(label, party, frame, frame.likely_rows(), columns, id, date_orders(votes), serial)
+
+
+def id_candidates(frame: Frame, columns: Columns) -> list[str]:
+    return [name for name in frame.readable_names if name not in columns and is_own_id(name)]
+
+
+def date_orders(votes: Mapping[str, Sequence[int]]) -> dict[str, bool]:
+    return {name: order for name, counts in votes.items() if (order := _core.day_first(counts)) is not None}
 
 
 def _mapped(frame: Frame, party: str, given: Columns) -> dict[str, str]:

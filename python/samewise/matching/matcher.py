@@ -18,6 +18,7 @@ from samewise.io.text import as_text
 from samewise.matching.columns import Columns, checked_columns, is_attribute
 from samewise.matching.inputs import Input, open_frames, read_input, require_attributes, require_overlap
 from samewise.matching.matches import SIDE, Matches
+from samewise.matching.memory import require_memory
 from samewise.matching.options import OptionSource, option_changes, read_options
 from samewise.matching.profile import Profile, ProfileSource, changed, compiled
 from samewise.matching.records import candidate_ids, record_cells, require_a_column
@@ -181,13 +182,16 @@ class Matcher:
         self, data: Any, id: str | None, columns: Columns | None, threads: int | None
     ) -> tuple[Input, Iterator[pa.Table]]:
         (table,) = self._inputs([data], id, columns, threads, fewest=1)
-        prepared = self._prepare([table], threads)
+        matcher = self._for_inputs([table])
 
-        def part(start: int) -> pa.Table:
-            (_, rows), *keys = prepared.keys(start, _ROWS_IN_A_PART, threads)
-            return pa.table({"id": table.ids(rows), **dict(keys)})
+        def parts() -> Iterator[pa.Table]:
+            first_row = 0
+            for cells, count in table.cell_parts():
+                for part in key_parts(matcher.prepare([[(cells, count)]], threads), first_row, threads):
+                    yield part.set_column(0, "id", table.ids(part["row"]))
+                first_row += count
 
-        return table, map(part, range(0, table.rows or 1, _ROWS_IN_A_PART))
+        return table, parts()
 
     def _inputs(
         self, tables: Sequence[Any], id: Any, columns: Any, threads: int | None, fewest: int = 2
@@ -221,8 +225,9 @@ class Matcher:
 
     def _prepare(self, inputs: Sequence[Input], threads: int | None) -> _core.Prepared:
         matcher = self._for_inputs(inputs)
+        require_memory(matcher, inputs)
         pa.default_memory_pool().release_unused()  # what reading left behind
-        return matcher.prepare([(table.cells(), table.rows) for table in inputs], threads)
+        return matcher.prepare([table.cell_parts() for table in inputs], threads)
 
     def _outcome(
         self,
@@ -267,6 +272,17 @@ class Matcher:
         return Matches(
             inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes, decided
         )
+
+
+def key_parts(prepared: _core.Prepared, first_row: int, threads: int | None) -> Iterator[pa.Table]:
+    """Yield `row`, `keyvalue` and `keypriority` for records whose rows count from `first_row`."""
+    for start in range(0, len(prepared) or 1, _ROWS_IN_A_PART):
+        keys = pa.table(dict(prepared.keys(start, _ROWS_IN_A_PART, threads)))
+        if first_row:
+            import pyarrow.compute as pc
+
+            keys = keys.set_column(0, "row", pc.add(keys["row"], first_row))
+        yield keys
 
 
 @lru_cache(maxsize=16)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from samewise import _core
+from samewise.io.frames import Frame, to_frame
 from samewise.matching.arrays import plain, text
 from samewise.matching.inputs import Input
 from samewise.matching.profile import Profile, compiled
@@ -47,10 +48,9 @@ class Matches:
     def records(self) -> Any:
         """The input with `cluster_id`. After `link`: the left rows and then the right, with `side`."""
         first = self._inputs[0].frame
-        clusters = self._cluster_ids()
         if len(self._inputs) == 1:
-            return first.assemble([*((name, name) for name in first.names), (self._cluster_column, clusters)])
-        return first.wrap(_stacked(self._inputs).append_column(self._cluster_column, clusters))
+            return self._with_clusters(first, self._cluster_ids())
+        return first.wrap(pa.concat_tables(self._record_parts()))
 
     @cached_property
     def pairs(self) -> Any:
@@ -109,8 +109,15 @@ class Matches:
     def _cluster_ids(self) -> pa.ChunkedArray:
         return self._outcome.cluster_ids() if self._carried_ids is None else self._carried_ids
 
+    def _with_clusters(self, frame: Frame, clusters: pa.ChunkedArray) -> Any:
+        return frame.assemble([*((name, name) for name in frame.names), (self._cluster_column, clusters)])
+
     def _record_parts(self) -> Iterator[pa.Table]:
-        yield self.records
+        """Yield `records` a part at a time, for a link or an input that was a file."""
+        clusters = self._cluster_ids()
+        for part in self._inputs[0].frame.parts() if len(self._inputs) == 1 else map(to_frame, stacked(self._inputs)):
+            yield self._with_clusters(part, clusters[: part.likely_rows()])
+            clusters = clusters[part.likely_rows() :]
 
     def _component_ids(self) -> pa.ChunkedArray:
         return self._outcome.component_ids()
@@ -133,17 +140,30 @@ def pair_parts(outcome: _core.Outcome, left_ids: _Ids, right_ids: _Ids, threads:
         yield pa.table({"left_id": left_ids(left), "right_id": right_ids(right), **dict(fields)})
 
 
-def _stacked(inputs: Sequence[Input]) -> pa.Table:
-    """A column that one side lacks is null there, and one whose types differ becomes text."""
-    columns = {}
-    for name in dict.fromkeys(name for table in inputs for name in table.frame.readable_names):
-        parts = [table.frame.column(name) if name in table.frame.readable_names else None for table in inputs]
-        parts = [None if part is None or pa.types.is_null(part.type) else plain(part) for part in parts]
-        if len({part.type for part in parts if part is not None}) > 1:
-            parts = [None if part is None else text(part) for part in parts]
-        kind = next((part.type for part in parts if part is not None), pa.null())
-        filled = zip(parts, inputs, strict=True)
-        chunks = [[pa.nulls(table.rows, kind)] if part is None else part.chunks for part, table in filled]
-        columns[name] = pa.chunked_array([chunk for side in chunks for chunk in side], kind)
-    sides = [pa.repeat(side, table.rows) for side, table in zip(SIDES, inputs, strict=True)]
-    return pa.table({**columns, SIDE: pa.chunked_array(sides)})
+def stacked(inputs: Sequence[Input]) -> Iterator[pa.Table]:
+    """Yield the parts of both sides of a link, with the same columns and `side`."""
+    schema = _stacked_schema(inputs)
+    return (_stacked(part, side, schema) for it, side in zip(inputs, SIDES, strict=True) for part in it.frame.parts())
+
+
+def _stacked_schema(inputs: Sequence[Input]) -> pa.Schema:
+    """A column whose types differ between the sides becomes text."""
+    kinds: dict[str, set[pa.DataType]] = {}
+    for frame in (table.frame for table in inputs):
+        for name in frame.readable_names:
+            kinds.setdefault(name, set()).add(plain(pa.chunked_array([], frame.column_type(name))).type)
+    filled = {name: found - {pa.null()} or found for name, found in kinds.items()}
+    return pa.schema((name, found.pop() if len(found) == 1 else pa.large_string()) for name, found in filled.items())
+
+
+def _stacked(part: Frame, side: str, schema: pa.Schema) -> pa.Table:
+    """A column that this side lacks is null."""
+
+    def column(field: pa.Field) -> pa.ChunkedArray:
+        if field.name not in part.readable_names or pa.types.is_null(part.column_type(field.name)):
+            return pa.nulls(rows, field.type)
+        values = plain(part.column(field.name))
+        return values if values.type == field.type else text(values)
+
+    rows = part.likely_rows()
+    return pa.table(list(map(column, schema)), schema).append_column(SIDE, pa.repeat(side, rows))

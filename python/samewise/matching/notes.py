@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from samewise import _core
-from samewise.io.frames import first_values
+from samewise.io.frames import Frame, first_values
 from samewise.io.text import as_text
 from samewise.matching.arrays import cell_text
-from samewise.matching.ids import id_faults, is_own_id
-from samewise.matching.inputs import Input
+from samewise.matching.ids import id_faults
+from samewise.matching.inputs import Input, id_candidates
 from samewise.matching.profile import Profile
 from samewise.wording import counted, quoted
 
@@ -25,8 +25,9 @@ def input_notes(inputs: Sequence[Input], threads: int | None) -> Iterator[str]:
         if table.party != "address" and "name" not in table.subjects:
             yield f"In {table.label}, no column is read as a name; check --party, or map one with --column."
         yield from _passed_over_id(table, threads)
-        yield from _unreadable_columns(table)
-        yield from _prevailing_values(table, threads)
+        top = next(table.frame.parts())
+        yield from _unreadable_columns(table, top)
+        yield from _prevailing_values(table, top, threads)
         if alone := sorted(it for it in table.subjects if any(it not in other.subjects for other in filled)):
             yield f"Only {table.label} has {', '.join(alone)}, which cannot link it with the other."
 
@@ -42,26 +43,29 @@ def run_notes(inputs: Sequence[Input], counts: dict[str, Any]) -> Iterator[str]:
 
 
 def _passed_over_id(table: Input, threads: int | None) -> Iterator[str]:
-    names = [name for name in table.frame.readable_names if name not in table.columns and is_own_id(name)]
+    names = id_candidates(table.frame, table.columns)
     if table.id_column is None and names:
         faults = id_faults(table.frame.column(names[0]), threads)
         yield f"In {table.label}, {names[0]!r} is not the id, since it has {faults}."
 
 
-def _unreadable_columns(table: Input) -> Iterator[str]:
+def _unreadable_columns(table: Input, top: Frame) -> Iterator[str]:
     """A value that cannot be read is missing, and so has no data even against itself."""
     matcher = Profile("default", table.party)._matcher
     for name, attribute in table.columns.items():
         if attribute not in _WITH_A_FORM:
             continue
-        values = set(first_values(cell_text(table.column(name).slice(0, _ROWS_TRIED)), _VALUES_TRIED))
+        values = set(first_values(cell_text(table.column(name, top).slice(0, _ROWS_TRIED)), _VALUES_TRIED))
         results = [matcher.compare([[(attribute, value)]] * 2, True)[0][1] for value in values]
         if 2 * sum(it[f"{attribute}category"] == "No data" for it in results) > len(values):
             yield f"In {table.label}, most of the first values in {name!r} cannot be read as {attribute}."
 
 
-def _prevailing_values(table: Input, threads: int | None) -> Iterator[str]:
+def _prevailing_values(table: Input, top: Frame, threads: int | None) -> Iterator[str]:
     varied = [name for name, it in table.columns.items() if it not in _FEW_VALUES and table.rows >= _FEWEST_ROWS]
     for name in varied:
-        if rows := _core.prevailing_rows(as_text(table.frame.column(name)), threads):
+        rows = _core.prevailing_rows(as_text(top.column(name)), threads)
+        if rows and top is not table.frame:  # only then is a large file read again
+            rows = _core.prevailing_rows(as_text(table.frame.column(name)), threads)
+        if rows:
             yield f"In {table.label}, {rows:,} rows ({rows / table.rows:.0%}) have the same value in {name!r}."

@@ -4,7 +4,7 @@ import re
 
 import pyarrow as pa
 
-from samewise.io.frames import Frame
+from samewise.io.frames import first_values
 from samewise.matching.arrays import cell_text, text
 
 _NUMBER = r"^\d{1,5}(\.\d+)?$"
@@ -16,21 +16,42 @@ _GREATEST = range(25_000, 50_000)
 _LAST_YEAR = 2099  # a number up to this stays as it is, since it may be a year
 
 
-def date_text(frame: Frame, name: str) -> pa.ChunkedArray:
-    """Return a column of dates as text, in ISO form if it plainly holds Excel's serial numbers throughout."""
-    column = cell_text(frame.column(name))
-    if not all(re.match(_NUMBER, str(it).strip()) for it in frame.first_values(name, 1)):
-        return column
+def holds_serials(column: pa.ChunkedArray) -> bool:
+    """Tell whether a column of dates plainly holds Excel's serial numbers throughout. Its distinct values will do."""
+    if not all(map(is_number, first_values(cell_text(column), 1))):
+        return False
     import pyarrow.compute as pc
 
-    cells = pc.utf8_trim_whitespace(text(column))
-    cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    cells = _trimmed(column)
     if not pc.all(pc.match_substring_regex(cells, _NUMBER)).as_py():
-        return column
-    days = pc.floor(cells.cast(pa.float64())).cast(pa.int32())
-    is_serial = pc.greater(days, _LAST_YEAR)
+        return False
+    days = _days(cells)
     could_be_dates = pc.all(pc.match_substring_regex(cells.filter(pc.greater(days, 9999)), _SHORT_DATE)).as_py()
-    if pc.max(days).as_py() not in _GREATEST or could_be_dates:
-        return column
+    return pc.max(days).as_py() in _GREATEST and not could_be_dates
+
+
+def is_number(value: str) -> bool:
+    return re.match(_NUMBER, value.strip()) is not None
+
+
+def as_dates(serials: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return such a column as text, in ISO form."""
+    import pyarrow.compute as pc
+
+    cells = _trimmed(serials)
+    days = _days(cells)
     dates = pc.subtract(days, pa.scalar(_SERIAL_OF_1970, pa.int32())).cast(pa.date32())
-    return pc.if_else(is_serial, dates.cast(cells.type), cells)
+    return pc.if_else(pc.greater(days, _LAST_YEAR), dates.cast(cells.type), cells)
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    import pyarrow.compute as pc
+
+    cells = pc.utf8_trim_whitespace(text(cell_text(column)))
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _days(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    import pyarrow.compute as pc
+
+    return pc.floor(cells.cast(pa.float64())).cast(pa.int32())

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from samewise import _core
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import to_frame
-from samewise.io.write_columnar import _without_views
+from samewise.io.write_columnar import without_views
 from samewise.matching.arrays import cell_text, plain, text
 from samewise.matching.columns import attributes, subject_of
 from samewise.matching.inputs import Input
-from samewise.matching.matches import SIDE, SIDES, Matches, _stacked
+from samewise.matching.matches import SIDE, SIDES, Matches, stacked
 from samewise.matching.serial_dates import date_text
 from samewise.matching.survivor_rules import ALL, Rule, Rules, check_rules
 from samewise.synonyms import folded, read_header
@@ -79,7 +79,7 @@ class _Rows:
 
     def __init__(self, matches: Matches) -> None:
         self.matcher, self.threads = matches.profile._matcher, matches._threads
-        self.inputs = list(matches._inputs)
+        self.inputs = [replace(it, frame=it.frame.loaded()) for it in matches._inputs]
         self.is_link, self.on_left = len(self.inputs) > 1, self.inputs[0].rows
         self.renamed = _left_names(*self.inputs) if self.is_link else {}
         self.roles = _roles(self.inputs[0])
@@ -88,7 +88,7 @@ class _Rows:
                 left_role = self.roles.get(name := self.renamed.get(name, name))
                 self.roles[name] = left_role if left_role and left_role.attribute else role
             self.inputs[1] = _with_names(self.inputs[1], self.renamed)
-            self.table = _stacked(self.inputs)
+            self.table = pa.concat_tables(stacked(self.inputs))
         else:
             self.table = pa.table({name: self.inputs[0].frame.column(name) for name in self.roles})
         self.id_columns = list(dict.fromkeys(it.id_column for it in self.inputs if it.id_column is not None))
@@ -250,7 +250,7 @@ def _large(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(column.type):
         return column
     is_small = pa.types.is_string(column.type)
-    return column.cast(pa.large_string() if is_small else _without_views(pa.field("", column.type)).type)
+    return column.cast(pa.large_string() if is_small else without_views(pa.field("", column.type)).type)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:

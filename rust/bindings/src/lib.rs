@@ -5,6 +5,7 @@ mod csv;
 mod exchange;
 mod matching;
 mod matching_batch;
+mod matching_spread;
 mod matching_store;
 mod standardize;
 mod survivors;
@@ -25,9 +26,15 @@ mod _core {
     #[pymodule_export]
     use crate::exchange::{ExchangeKeys, KeyRefusal, weighted_size};
     #[pymodule_export]
-    use crate::matching::{Matcher, Prepared, attributes, day_first, id_faults, prevailing_rows, shipped_profile};
+    use crate::matching::{
+        Matcher, Prepared, attributes, date_votes, day_first, id_faults, prevailing_rows, shipped_profile,
+    };
     #[pymodule_export]
     use crate::matching_batch::{Labels, Outcome};
+    #[pymodule_export]
+    use crate::matching_spread::{
+        block_links, clustered, components, packed, profile_with_keys, record_blocks, unpacked,
+    };
     #[pymodule_export]
     use crate::matching_store::{
         founding_ids, joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,

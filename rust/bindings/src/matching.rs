@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
@@ -69,9 +68,14 @@ pub fn shipped_profile(party: &str, name: &str) -> PyResult<String> {
 }
 
 #[pyfunction]
-pub fn day_first(py: Python<'_>, column: PyChunkedArray, threads: Threads) -> PyResult<Option<bool>> {
+pub fn date_votes(py: Python<'_>, column: PyChunkedArray, threads: Threads) -> PyResult<[usize; 3]> {
     let column = text_column(&column)?;
-    run(py, threads, |workers| date_order::day_first(&column, workers))
+    run(py, threads, |workers| date_order::votes(&column, workers))
+}
+
+#[pyfunction]
+pub fn day_first(votes: [usize; 3]) -> Option<bool> {
+    date_order::day_first(votes)
 }
 
 #[pyfunction]
@@ -154,20 +158,20 @@ impl Matcher {
         Ok(Prepared { matcher: self.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows: None })
     }
 
-    fn prepare(
-        &self,
-        py: Python<'_>,
-        tables: Vec<(Vec<AttributeColumn>, usize)>,
-        threads: Threads,
-    ) -> PyResult<Prepared> {
-        if tables.iter().map(|table| table.1).sum::<usize>() >= u32::MAX as usize {
-            return Err(PyValueError::new_err("too many rows to match in one run"));
-        }
-        let left_rows = (tables.len() > 1).then(|| tables[0].1);
-        let mut parts = Vec::new();
-        for (columns, rows) in tables {
-            let columns = table_columns(columns)?;
-            parts.extend(run(py, threads, |workers| table::prepare(columns, rows, || self.0.preparer(), workers))?);
+    /// Takes each table as an iterable of its parts, so that only one part is held at a time.
+    fn prepare(&self, py: Python<'_>, tables: Vec<Bound<'_, PyAny>>, threads: Threads) -> PyResult<Prepared> {
+        let (mut parts, mut all_rows, mut left_rows) = (Vec::new(), 0, None);
+        for (at, table) in tables.iter().enumerate() {
+            left_rows = (at > 0).then_some(all_rows);
+            for part in table.try_iter()? {
+                let (columns, rows): (Vec<AttributeColumn>, usize) = part?.extract()?;
+                all_rows += rows;
+                if all_rows >= u32::MAX as usize {
+                    return Err(DataError::new_err("too many rows to match on one machine; use samewise.spark"));
+                }
+                let columns = table_columns(columns)?;
+                parts.extend(run(py, threads, |workers| table::prepare(columns, rows, || self.0.preparer(), workers))?);
+            }
         }
         Ok(Prepared { matcher: self.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows })
     }
@@ -219,6 +223,11 @@ pub struct Prepared {
 
 #[pymethods]
 impl Prepared {
+    #[getter]
+    fn bytes(&self) -> usize {
+        self.table.bytes()
+    }
+
     fn __len__(&self) -> usize {
         self.table.rows()
     }

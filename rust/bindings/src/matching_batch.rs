@@ -10,7 +10,9 @@ use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3_arrow::PyChunkedArray;
 use samewise_matching::batch::{self, Decided, Job};
+use samewise_matching::record::Record;
 use samewise_matching::{evaluate, ids, matcher, output, table};
+use samewise_text::workers::{Cancelled, Workers};
 
 use crate::convert::{ConfigError, Threads, chunked_array, run};
 use crate::matching::{Matcher, Prepared, PyColumns, profile_json, text_column, to_python};
@@ -25,6 +27,28 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn of(
+        py: Python<'_>,
+        prepared: &Prepared,
+        ids: Vec<Option<PyChunkedArray>>,
+        threads: Threads,
+        work: impl FnOnce(&[Record], &Workers) -> Result<batch::Outcome, Cancelled> + Send,
+    ) -> PyResult<Self> {
+        let (table, left_rows) = (prepared.table.clone(), prepared.left_rows);
+        let ids = ids.iter().map(|ids| ids.as_ref().map(text_column).transpose()).collect::<PyResult<Vec<_>>>()?;
+        let outcome = run(py, threads, |workers| {
+            let records = table.records();
+            let mut outcome = work(&records, workers)?;
+            for (ids, first_row) in ids.iter().zip([0, left_rows.unwrap_or(0)]) {
+                if let Some(ids) = ids {
+                    ids::order_lone_copies(&mut outcome, &records, ids, first_row, workers)?;
+                }
+            }
+            Ok(outcome)
+        })?;
+        Ok(Outcome { outcome, table, left_rows, matcher: OnceLock::new() })
+    }
+
     fn matcher(&self) -> PyResult<&matcher::Matcher> {
         let compiled = self.matcher.get_or_init(|| matcher::Matcher::new(self.outcome.profile.clone()));
         compiled.as_ref().map_err(|error| ConfigError::new_err(error.clone()))
@@ -53,20 +77,8 @@ impl Outcome {
         }
         let decisions = &Vec::from_iter(decisions.into_iter().map(|(a, b, same)| Decided { rows: [a, b], same }));
         let matcher = matcher.map_or(&prepared.matcher, |it| &it.0);
-        let (table, left_rows) = (prepared.table.clone(), prepared.left_rows);
-        let ids = ids.iter().map(|ids| ids.as_ref().map(text_column).transpose()).collect::<PyResult<Vec<_>>>()?;
-        let outcome = run(py, threads, |workers| {
-            let records = table.records();
-            let mut outcome =
-                batch::run(matcher, &records, &Job { left_rows, one_to_one, calibrate, decisions }, workers)?;
-            for (ids, first_row) in ids.iter().zip([0, left_rows.unwrap_or(0)]) {
-                if let Some(ids) = ids {
-                    ids::order_lone_copies(&mut outcome, &records, ids, first_row, workers)?;
-                }
-            }
-            Ok(outcome)
-        })?;
-        Ok(Outcome { outcome, table, left_rows, matcher: OnceLock::new() })
+        let job = Job { left_rows: prepared.left_rows, one_to_one, calibrate, decisions, leftovers: None };
+        Outcome::of(py, prepared, ids, threads, |records, workers| batch::run(matcher, records, &job, workers))
     }
 
     #[getter]

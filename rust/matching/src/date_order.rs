@@ -39,8 +39,8 @@ impl<'a> NumericDate<'a> {
     }
 }
 
-/// Counts the dates that fit one order only, in all rows. `None` if that settles nothing, or the year comes first.
-pub fn day_first(column: &TextColumn, workers: &Workers) -> Result<Option<bool>, Cancelled> {
+/// Counts the dates that can only start with the day, the month or the year. The counts of batches add up.
+pub fn votes(column: &TextColumn, workers: &Workers) -> Result<[usize; 3], Cancelled> {
     let votes = column.map(workers, |cells| {
         let (mut day, mut month, mut year) = (0usize, 0usize, 0usize);
         for date in cells.filter_map(|cell| NumericDate::find(cell.trim_ascii())) {
@@ -53,8 +53,12 @@ pub fn day_first(column: &TextColumn, workers: &Workers) -> Result<Option<bool>,
         }
         [day, month, year]
     })?;
-    let [day, month, year] = [0, 1, 2].map(|order| votes.iter().map(|task| task[order]).sum::<usize>());
-    Ok((day != month && year < day.max(month)).then_some(day > month))
+    Ok([0, 1, 2].map(|order| votes.iter().map(|task| task[order]).sum()))
+}
+
+/// `None` if the votes settle nothing, or the year comes first.
+pub fn day_first([day, month, year]: [usize; 3]) -> Option<bool> {
+    (day != month && year < day.max(month)).then_some(day > month)
 }
 
 #[cfg(test)]
@@ -67,7 +71,7 @@ mod tests {
 
     fn vote(cells: &[&str]) -> Option<bool> {
         let column = TextColumn::new(&[Arc::new(StringArray::from(cells.to_vec()))]).unwrap();
-        day_first(&column, &Workers::new(None, &|| Ok(()))).unwrap()
+        day_first(votes(&column, &Workers::new(None, &|| Ok(()))).unwrap())
     }
 
     #[test]

@@ -43,7 +43,7 @@ pub fn order_lone_copies(
     first_row: usize,
     workers: &Workers,
 ) -> Result<(), Cancelled> {
-    if outcome.summary.distinct_records == outcome.summary.rows {
+    if !outcome.has_copies {
         return Ok(());
     }
     let Outcome { cluster_of_row, cluster_ids, .. } = outcome;

@@ -163,6 +163,20 @@ impl<'a> Record<'a> {
         self.present() == 0
     }
 
+    /// The bytes must be what [`Record::bytes`] gave in this same release.
+    pub fn from_bytes(bytes: &'a [u8]) -> Self {
+        Record(bytes)
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        self.0
+    }
+
+    /// A shared IEID keeps even identical rows apart.
+    pub fn differs_from_its_copies(self) -> bool {
+        Form::IEIDS.iter().any(|&form| self.has(form))
+    }
+
     /// The same on every platform.
     pub fn content_hash(self) -> u64 {
         xxh3_64(self.0)
@@ -256,6 +270,11 @@ impl Records {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> {
         (0..self.ends.len()).map(|index| self.get(index))
+    }
+
+    /// The memory that they take.
+    pub fn bytes(&self) -> usize {
+        self.bytes.len() + size_of_val(self.ends.as_slice())
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -130,6 +130,10 @@ impl Prepared {
         Prepared { parts, starts }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.parts.iter().map(Records::bytes).sum()
+    }
+
     pub fn rows(&self) -> usize {
         self.starts[self.parts.len()]
     }

@@ -250,7 +250,7 @@ fn the_choice_fits_its_budget_and_finds_the_duplicates() {
     let people = people(40_000);
     let mut records: Vec<_> = people.iter().collect();
     let chosen = |records: &[Record], threads| {
-        choose(Individual, &KeySettings::default(), records, 200_000, &workers(threads)).unwrap()
+        choose(Individual, &KeySettings::default(), records, 1.0, 200_000, &workers(threads)).unwrap()
     };
     let methods = chosen(&records, 1);
     let pairs = pairs_of(&methods, &records);
@@ -266,8 +266,9 @@ fn the_choice_fits_its_budget_and_finds_the_duplicates() {
 fn a_small_file_gets_looser_keys_and_any_file_gets_an_answer() {
     let people = people(3000);
     let records: Vec<_> = people.iter().collect();
-    let chosen =
-        |records: &[Record], budget| choose(Individual, &KeySettings::default(), records, budget, &workers(1)).unwrap();
+    let chosen = |records: &[Record], budget| {
+        choose(Individual, &KeySettings::default(), records, 1.0, budget, &workers(1)).unwrap()
+    };
     let pairs = |budget| pairs_of(&chosen(&records, budget), &records).len();
     assert!(pairs(1_000_000) > 2 * pairs(4000));
     assert!(chosen(&[], 100).is_empty());

@@ -40,17 +40,25 @@ impl Candidates {
         let keyed = workers.map_with(&tasks, KeyScratch::default, |scratch, task| {
             let mut keyed = vec![Vec::new(); methods.len()];
             for &unit in *task {
-                let entry = |hash: u64| hash >> 32 << 32 | u64::from(unit);
+                let entry = |hash: u64| entry(block_of(hash), unit);
                 keys::for_each_hash(methods, units.record(unit), scratch, |at, hash| keyed[at].push(entry(hash)));
             }
             keyed.iter_mut().for_each(Vec::shrink_to_fit);
             keyed
         })?;
         let blocks = workers.map(&Vec::from_iter(0..methods.len()), |&method| {
-            blocks(super::sets::repeated(keyed.iter().map(|task| task[method].as_slice())), units)
+            blocks(super::sets::repeated(keyed.iter().map(|task| task[method].as_slice())), MAX_BLOCK, units)
         })?;
         drop(keyed);
+        Ok(Candidates::of(blocks, methods, units))
+    }
 
+    /// From blocks that were made elsewhere, as sorted entries: whole ones, and stretches of oversized ones.
+    pub fn in_blocks(whole: Vec<u64>, stretches: Vec<u64>, units: &Units) -> Self {
+        Candidates::of(vec![blocks(whole, MAX_BLOCK, units), blocks(stretches, 0, units)], &[], units)
+    }
+
+    fn of(blocks: Vec<Blocks>, methods: &[KeyMethod], units: &Units) -> Self {
         let mut first_run = vec![0u32; units.len() + 2];
         let each_run = |visit: &mut dyn FnMut(u32, Run)| {
             for (method, blocks) in (0..).zip(&blocks) {
@@ -75,12 +83,7 @@ impl Candidates {
             pairs: blocks.partners.iter().map(|&count| u64::from(count)).sum(),
         };
         let summaries = methods.iter().zip(&blocks).map(summarize).collect();
-        Ok(Candidates {
-            members: blocks.into_iter().map(|it| it.members).collect(),
-            runs,
-            first_run,
-            blocks: summaries,
-        })
+        Candidates { members: blocks.into_iter().map(|it| it.members).collect(), runs, first_run, blocks: summaries }
     }
 
     fn runs(&self, unit: u32) -> &[Run] {
@@ -128,15 +131,26 @@ pub fn crowded_method<'m>(methods: &'m [KeyMethod], units: &Units) -> Option<&'m
     methods.iter().filter(is_crowded).max_by_key(|method| method.name().len())
 }
 
-fn blocks(entries: Vec<u64>, units: &Units) -> Blocks {
+/// The part of a key's hash that names its block.
+#[inline]
+pub fn block_of(hash: u64) -> u32 {
+    (hash >> 32) as u32
+}
+
+#[inline]
+pub fn entry(block: u32, unit: u32) -> u64 {
+    u64::from(block) << 32 | u64::from(unit)
+}
+
+fn blocks(entries: Vec<u64>, largest_whole: usize, units: &Units) -> Blocks {
     let mut blocks = Blocks::default();
     for block in entries.chunk_by(|a, b| a >> 32 == b >> 32).filter(|block| block.len() > 1) {
         let start = blocks.members.len();
         blocks.members.extend(block.iter().map(|&entry| entry as u32));
         blocks.largest = blocks.largest.max(block.len());
-        let reach = if block.len() > MAX_BLOCK { WINDOW / 2 } else { MAX_BLOCK };
+        let reach = if block.len() > largest_whole { WINDOW / 2 } else { MAX_BLOCK };
         blocks.partners.extend((0..block.len()).rev().map(|after| after.min(reach) as u8));
-        if block.len() > MAX_BLOCK {
+        if block.len() > largest_whole {
             blocks.members[start..].sort_by_cached_key(|&unit| SORT_FORMS.map(|form| units.record(unit).get(form)));
             // The order is no longer the units' own, so a unit's later partners lie on both sides of it.
             blocks.earlier.extend((1..block.len()).map(|before| ((start + before) as u32, before.min(reach) as u8)));

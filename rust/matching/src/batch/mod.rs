@@ -12,11 +12,13 @@ mod one_to_one;
 mod outcome;
 mod pooled;
 mod sets;
+pub mod spread;
 mod units;
 
 use samewise_text::workers::{Cancelled, Workers};
 
 pub use decisions::Decided;
+pub use one_to_one::Leftovers;
 pub use outcome::{Block, Outcome, Pair, Summary};
 
 use crate::attribute::Party;
@@ -48,18 +50,31 @@ pub struct Job<'a> {
     pub calibrate: bool,
     /// In an order that does not depend on the rows'.
     pub decisions: &'a [Decided],
+    /// For a part of a one-to-one link, those of the whole.
+    pub leftovers: Option<Leftovers>,
 }
 
 pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) -> Result<Outcome, Cancelled> {
     let units = Units::new(records, job, workers)?;
     let mut profile = matcher.profile().clone();
-    let methods = key_methods(matcher, &mut profile, &units, job, workers)?;
+    let methods = key_methods(matcher, &mut profile, &units, job, 1.0, workers)?;
     let candidates = Candidates::new(&methods, &units, workers)?;
+    settle(profile, &units, candidates, job, workers)
+}
+
+/// Compares the candidates, and makes the clusters.
+fn settle(
+    profile: Profile,
+    units: &Units,
+    candidates: Candidates,
+    job: &Job,
+    workers: &Workers,
+) -> Result<Outcome, Cancelled> {
     let (matcher, edges) = if job.calibrate && profile.party != Party::Address {
-        calibrated(profile, &units, &candidates, workers)?
+        calibrated(profile, units, &candidates, workers)?
     } else {
         let matcher = compiled(profile);
-        let edges = Edges::new(&matcher, &matcher.scorer, &units, &candidates, workers)?;
+        let edges = Edges::new(&matcher, &matcher.scorer, units, &candidates, workers)?;
         (matcher, edges)
     };
     let blocks = candidates.into_blocks();
@@ -67,13 +82,13 @@ pub fn run(matcher: &Matcher, records: &[Record], job: &Job, workers: &Workers) 
     let work = Work::new(edges.compared, blocks, &links);
     drop(edges);
     units.decisions.overrule(&mut links);
-    let components = cluster::components(links.iter().copied(), &units);
+    let components = cluster::components(links.iter().copied(), units);
     let clusters = if job.one_to_one {
-        one_to_one::pair_off(&matcher, &units, &links)
+        one_to_one::pair_off(&matcher, units, &links, job.leftovers)
     } else {
-        cluster::cluster(&matcher, &units, links, &components, workers)?
+        cluster::cluster(&matcher, units, links, &components, workers)?
     };
-    Ok(Outcome::new(&matcher, &units, &clusters, &components, work))
+    Ok(Outcome::new(&matcher, units, &clusters, &components, work))
 }
 
 /// The rows from `new_rows` on that one of the rows before would be linked to in a run, for better or worse.
@@ -97,16 +112,20 @@ fn compiled(profile: Profile) -> Matcher {
 }
 
 /// Chooses keys for these records, and records them in `profile`, unless the caller has chosen.
+///
+/// They are a fair sample of a file that is `scale` times as large.
 fn key_methods(
     matcher: &Matcher,
     profile: &mut Profile,
     units: &Units,
     job: &Job,
+    scale: f64,
     workers: &Workers,
 ) -> Result<Vec<KeyMethod>, Cancelled> {
     if job.calibrate && !profile.keys.legacy && profile.keys.profile == KeySettings::default().profile {
         // In a link about half of a key's pairs lie within one file, and cost next to nothing.
-        let budget = (PAIRS_A_RECORD * units.len() as u64).max(FEWEST_PAIRS) << u32::from(job.left_rows.is_some());
+        let budget = (PAIRS_A_RECORD * (scale * units.len() as f64) as u64).max(FEWEST_PAIRS)
+            << u32::from(job.left_rows.is_some());
         let mut settings = profile.keys.clone();
         let is_compared = |part| profile.comparison_of(part).is_some();
         let mut customs = crate::levels::Part::ALL[crate::levels::Part::CustomString1 as usize..].iter();
@@ -115,7 +134,7 @@ fn key_methods(
             *is_keyed |= is_compared(part);
         }
         let records: Vec<_> = units.by_address.iter().map(|&unit| units.record(unit)).collect();
-        let mut chosen = keys::choose(profile.party, &settings, &records, budget, workers)?;
+        let mut chosen = keys::choose(profile.party, &settings, &records, scale, budget, workers)?;
         let crowded = candidates::crowded_method(matcher.key_profile().methods(), units);
         chosen.extend(crowded.filter(|method| chosen.iter().all(|it| it.name() != method.name())).cloned());
         if !chosen.is_empty() {

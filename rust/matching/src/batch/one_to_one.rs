@@ -10,6 +10,9 @@ const MOST_LEFTOVER_BITS: f32 = 3.0;
 /// Counted as unmatched in each file, so that a small file's luck changes little.
 const ASSUMED_LEFTOVERS: f32 = 100.0;
 
+/// For each file, its records that match none, and all of them.
+pub type Leftovers = [[usize; 2]; 2];
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Free,
@@ -19,8 +22,8 @@ enum State {
 }
 
 /// Links strongest first.
-pub fn pair_off(matcher: &Matcher, units: &Units, links: &[Link]) -> Clusters {
-    let lowest = matcher.scorer.thresholds.matched - leftover_bits(units, links);
+pub fn pair_off(matcher: &Matcher, units: &Units, links: &[Link], leftovers: Option<Leftovers>) -> Clusters {
+    let lowest = matcher.scorer.thresholds.matched - leftover_bits(leftovers.unwrap_or_else(|| count(units, links)));
     let is_good = |link: &Link| {
         link.verdict.decision == Decision::Match || (link.verdict.reason.is_none() && link.verdict.weight >= lowest)
     };
@@ -61,14 +64,19 @@ pub fn pair_off(matcher: &Matcher, units: &Units, links: &[Link]) -> Clusters {
 
 /// Two records that have no better partner are, unless they match, both without one. The rarer that is in these files,
 /// the more it speaks for the match.
-fn leftover_bits(units: &Units, links: &[Link]) -> f32 {
+fn leftover_bits(leftovers: Leftovers) -> f32 {
+    let [left, right] =
+        leftovers.map(|[left_over, all]| (left_over as f32 + ASSUMED_LEFTOVERS) / (all as f32 + ASSUMED_LEFTOVERS));
+    (-(left * right).log2()).min(MOST_LEFTOVER_BITS)
+}
+
+fn count(units: &Units, links: &[Link]) -> Leftovers {
     let mut is_matched = vec![false; units.len()];
     for link in links.iter().filter(|link| link.verdict.decision == Decision::Match) {
         (is_matched[link.a as usize], is_matched[link.b as usize]) = (true, true);
     }
-    let leftover_share = |is_left: bool| {
+    [true, false].map(|is_left| {
         let side = || is_matched.iter().zip(0..).filter(|&(_, unit)| units.is_left(unit) == is_left);
-        (side().filter(|it| !it.0).count() as f32 + ASSUMED_LEFTOVERS) / (side().count() as f32 + ASSUMED_LEFTOVERS)
-    };
-    (-(leftover_share(true) * leftover_share(false)).log2()).min(MOST_LEFTOVER_BITS)
+        [side().filter(|it| !it.0).count(), side().count()]
+    })
 }

@@ -22,6 +22,8 @@ pub struct Outcome {
     pub cluster_ids: Vec<u64>,
     /// For each row, one row of its connected component. No decision about a row looks beyond that.
     pub component_of_row: Vec<u32>,
+    /// Whether any two rows have the same content.
+    pub has_copies: bool,
     pub pairs: Vec<Pair>,
     pub profile: Profile,
     pub summary: Summary,
@@ -160,7 +162,16 @@ impl Outcome {
             cluster_sizes,
             score_thresholds: [matcher.scorer.thresholds.review, matcher.scorer.thresholds.matched].map(matchscore),
         };
-        Outcome { cluster_of_row, cluster_ids, component_of_row, pairs, profile: matcher.profile().clone(), summary }
+        let has_copies = units.len() < units.row_count() || units.hashes.windows(2).any(|it| it[0] == it[1]);
+        Outcome {
+            has_copies,
+            cluster_of_row,
+            cluster_ids,
+            component_of_row,
+            pairs,
+            profile: matcher.profile().clone(),
+            summary,
+        }
     }
 }
 

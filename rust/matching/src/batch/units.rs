@@ -5,7 +5,7 @@ use samewise_text::workers::{Cancelled, Workers};
 
 use super::Job;
 use super::decisions::{self, Decisions};
-use crate::record::{Form, Record};
+use crate::record::Record;
 
 /// Rows with the same prepared content are one unit, so a thousand copies cost what one does.
 pub struct Units<'a> {
@@ -37,13 +37,12 @@ impl<'a> Units<'a> {
         }
         let are_one = |a: &(u64, u32), b: &(u64, u32)| {
             let record = || records[a.1 as usize];
-            // A shared IEID keeps even identical rows apart.
             a.0 == b.0
                 && !job.one_to_one
                 && !ranks.contains_key(&b.1)
                 && is_left(a.1) == is_left(b.1)
                 && record() == records[b.1 as usize]
-                && !Form::IEIDS.iter().any(|&form| record().has(form))
+                && !record().differs_from_its_copies()
         };
         let mut units = Units {
             records: Vec::new(),
@@ -79,6 +78,12 @@ impl<'a> Units<'a> {
 
     pub fn rows(&self, unit: u32) -> &[u32] {
         &self.rows[self.starts[unit as usize] as usize..self.starts[unit as usize + 1] as usize]
+    }
+
+    pub fn of_each_row(&self) -> Vec<u32> {
+        let mut units = vec![0; self.row_count()];
+        (0..self.len() as u32).for_each(|unit| self.rows(unit).iter().for_each(|&row| units[row as usize] = unit));
+        units
     }
 
     pub fn row_count(&self) -> usize {

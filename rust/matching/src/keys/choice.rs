@@ -20,14 +20,17 @@ const SEGMENTS_A_TASK: usize = 12;
 ///
 /// They imply about `pair_budget` distinct pairs at most, with oversized blocks windowed. The exceptions are a UID that
 /// any record has, which is always keyed, and a budget that no method fits, which still gets one.
+///
+/// `records` are a fair sample of a file that is `scale` times as large.
 pub fn choose(
     party: Party,
     settings: &KeySettings,
     records: &[Record],
+    scale: f64,
     pair_budget: u64,
     workers: &Workers,
 ) -> Result<Vec<KeyMethod>, Cancelled> {
-    let sample = Sample::new(records, workers)?;
+    let sample = Sample::new(records, scale, workers)?;
     if sample.is_empty() {
         return Ok(Vec::new());
     }

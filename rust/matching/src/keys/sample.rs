@@ -84,7 +84,7 @@ struct Block {
 const _: () = assert!(MAX_RECORDS <= u16::MAX as usize);
 
 impl<'a> Sample<'a> {
-    pub fn new(records: &[Record<'a>], workers: &Workers) -> Result<Sample<'a>, Cancelled> {
+    pub fn new(records: &[Record<'a>], file_scale: f64, workers: &Workers) -> Result<Sample<'a>, Cancelled> {
         let share = MAX_RECORDS as f64 / records.len().max(1) as f64;
         let tasks: Vec<_> = records.chunks(RECORDS_A_TASK).collect();
         let is_held = Form::UIDS.map(|_| AtomicBool::new(false));
@@ -114,7 +114,7 @@ impl<'a> Sample<'a> {
         let copies = rows as f64 / taken.len().max(1) as f64;
         let distinct = taken.len() as f64 * (u64::MAX as f64 / limit as f64);
         taken.truncate(MAX_RECORDS);
-        let scale = distinct / taken.len().max(1) as f64;
+        let scale = file_scale * distinct / taken.len().max(1) as f64;
         let uids = Form::UIDS.into_iter().zip(is_held).filter_map(|(uid, held)| held.into_inner().then_some(uid));
         Ok(Sample { uids: uids.collect(), records: taken.into_iter().map(|it| it.1).collect(), scale, copies })
     }

@@ -1,0 +1,8 @@
+"""Cleaning and matching Spark DataFrames. The kernels are those of one machine, and Spark does the grouping."""
+
+from samewise.extras import importing
+
+with importing("spark"):
+    from samewise.spark.matching import Matches, dedupe, generate_keys, link
+
+__all__ = ["Matches", "dedupe", "generate_keys", "link"]
