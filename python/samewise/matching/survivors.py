@@ -17,7 +17,7 @@ from samewise.matching.arrays import cell_text, plain, text
 from samewise.matching.columns import attributes, subject_of
 from samewise.matching.inputs import Input
 from samewise.matching.matches import SIDE, SIDES, Matches, stacked
-from samewise.matching.serial_dates import date_text
+from samewise.matching.serial_dates import as_dates, holds_serials
 from samewise.matching.survivor_rules import ALL, Rule, Rules, check_rules
 from samewise.synonyms import folded, read_header
 
@@ -152,8 +152,12 @@ class _Rows:
             column = table.frame.column(name) if name in table.frame.readable_names else pa.nulls(table.rows)
             if pa.types.is_timestamp(column.type) and attribute != "dob":
                 column = column.cast(pa.timestamp(column.type.unit))  # UTC, since a wall clock goes back in autumn
-            parts.append(text(date_text(to_frame(pa.table({name: column})), name)))
-            orders.append(table.day_first.get(name) if attribute == "dob" else _core.day_first(parts[-1], self.threads))
+            parts.append(text(as_dates(column) if holds_serials(column) else cell_text(column)))
+            orders.append(
+                table.day_first.get(name)
+                if attribute == "dob"
+                else _core.day_first(_core.date_votes(parts[-1], self.threads))
+            )
         chunks = [chunk for part in parts for chunk in part.chunks]
         return attribute, _whole(pa.chunked_array(chunks, pa.large_string())), (orders[0], orders[-1])
 
