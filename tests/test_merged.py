@@ -355,3 +355,21 @@ def test_the_command_writes_merged_records_and_refuses_a_wrong_rule(tmp_path):
     assert pq.read_table(merged, columns=["Plan", "merged_ids"]).to_pylist() == [
         {"Plan": "new", "merged_ids": ["1", "2"]}
     ]
+
+
+def test_coordinates_come_with_their_address():
+    places = {
+        "Lat": [None, None, "42.1"],
+        "Street": ["1 Oak St", "1 Oak Street", "9 Elm Rd"],
+        "Lng": ["-7", "-7", "-8"],
+    }
+    record = merge(places)
+    assert (record["Street"], record["Lat"], record["Lng"]) == ("1 Oak Street", None, "-7")
+    record = merge({"Latitude": [1.5, 2.75], "Longitude": [-70.25, -71.0]})
+    assert (record["Latitude"], record["Longitude"]) in [(1.5, -70.25), (2.75, -71.0)]
+
+
+def test_a_link_keeps_columns_that_differ_in_a_sign():
+    left, right = [{"id": 1, **PERSON, "Discount $": "5"}], [{"id": 2, **PERSON, "Discount %": "20"}]
+    (record,) = sw.link(left, right).merged().to_pylist()
+    assert (record["Discount $"], record["Discount %"]) == ("5", "20")

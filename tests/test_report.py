@@ -247,3 +247,10 @@ def test_python_writes_the_same_page_every_time_and_refuses_other_things(tmp_pat
 def test_a_command_starts_without_the_report_libraries():
     code = "import sys, samewise.cli; print({'jinja2', 'leather'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_contradicting_decisions_are_named_in_plain_words():
+    rows = [{"id": id, "firstname": "Ann", "lastname": "Lund", "dob": "1970-01-02"} for id in "abc"]
+    marks = [("a", "b", "same"), ("b", "c", "same"), ("a", "c", "different")]
+    decisions = [dict(zip(("left_id", "right_id", "decision"), it, strict=True)) for it in marks]
+    assert "the decisions contradict each other" in page_of(sw.dedupe(rows, decisions=decisions))

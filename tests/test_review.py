@@ -243,3 +243,26 @@ def test_an_export_is_a_new_workbook(tmp_path):
         review.export_sheet(tmp_path / "sheet.xlsx")
     with pytest.raises(sw.ConfigError, match=r"must end in \.xlsx"):
         review.export_sheet(tmp_path / "sheet.csv")
+
+
+def test_a_sheet_is_laid_out_for_marking(tmp_path):
+    columns = {"name": ["Katherine Lund-Okafor", "KATHERINE LUND-OKAFOR "], "note": ["x" * 500, "y"]}
+    review_of(tmp_path, "a|b", {"a b": 0.0}, **columns).export_sheet(tmp_path / "sheet.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "sheet.xlsx").active
+    (choice,) = sheet.data_validations.dataValidation
+    assert (str(choice.sqref), choice.formula1) == ("A2", '"same,different"')
+    assert (sheet.freeze_panes, sheet.auto_filter.ref, sheet["A1"].font.bold) == ("A2", "A1:J2", True)
+    assert [int(sheet.column_dimensions[it].width) for it in "AEG"] == [13, 25, 50]
+    assert (sheet["I1"].value, sheet["I2"].value) == ("differences", "note")
+
+
+def test_a_pair_that_is_called_both_is_different_as_in_a_run(tmp_path):
+    (tmp_path / "decisions.csv").write_text("left_id,right_id,decision\na1,b1,different\nb1,a1,same\n")
+    with pytest.raises(SettledError, match="different"):
+        review_of(tmp_path, *TRIANGLE).decide("a1", "b1", same=True)
+
+
+def test_a_pair_that_a_decision_held_back_says_so(tmp_path):
+    records, pairs = outputs("a|b", {"a b": 0.0})
+    pairs = pairs.drop_columns("reason").append_column("reason", [["decided_different"]])
+    assert Review(records, pairs, tmp_path / "decisions.csv").status().pair.why.startswith("An earlier decision")

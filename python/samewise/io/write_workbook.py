@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
@@ -19,8 +20,17 @@ _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 16_384
 _MAX_CELL_LENGTH = 32_767
 _BATCH_ROWS = 1 << 12
+_MEASURED_ROWS, _MAX_WIDTH = 1000, 50
+# Room for the button of a filter.
+_PADDING = 4
+_CHOICES = b"samewise.choices"
 # The format wants a date, and the clock would make equal tables differ.
 _CREATED = dt.datetime(2000, 1, 1)
+
+
+def field_with_choices(name: str, choices: Sequence[str]) -> pa.Field:
+    """Return a text field whose cells offer `choices` in a drop-down list."""
+    return pa.field(name, pa.large_string(), metadata={_CHOICES: json.dumps(choices)})
 
 
 def write_workbook(table: pa.Table, stream: BinaryIO, path: StrPath) -> Iterator[int]:
@@ -34,8 +44,8 @@ def write_workbook(table: pa.Table, stream: BinaryIO, path: StrPath) -> Iterator
         book.set_properties({"created": _CREATED})
         sheet = book.add_worksheet()
         text = book.add_format({"num_format": "@"})
-        sheet.freeze_panes(1, 0)
-        _write_row(sheet, 0, cells.column_names, text)
+        _lay_out(sheet, cells, table.schema)
+        _write_row(sheet, 0, cells.column_names, book.add_format({"num_format": "@", "bold": True}))
         written = 0
         for batch in cells.to_batches(_BATCH_ROWS):
             for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
@@ -47,6 +57,17 @@ def write_workbook(table: pa.Table, stream: BinaryIO, path: StrPath) -> Iterator
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps
     stream.write(archive.getbuffer())
+
+
+def _lay_out(sheet: Any, cells: pa.Table, schema: pa.Schema) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(cells), len(schema) - 1)
+    for at, (field, column) in enumerate(zip(schema, cells[:_MEASURED_ROWS].columns, strict=True)):
+        choices = json.loads((field.metadata or {}).get(_CHOICES, "[]"))
+        longest = pc.max(pc.utf8_length(column.cast(pa.large_string()))).as_py() or 0
+        sheet.set_column(at, at, min(max(longest, *map(len, [field.name, *choices])) + _PADDING, _MAX_WIDTH))
+        if choices and len(cells):
+            sheet.data_validation(1, at, len(cells), at, {"validate": "list", "source": choices})
 
 
 def _write_row(sheet: Any, row: int, cells: Sequence[str | None], text: Any) -> None:

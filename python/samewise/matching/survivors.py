@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
+from unicodedata import category
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,6 +25,7 @@ from samewise.synonyms import folded, read_header
 __all__ = ["check_rules", "merged_records"]
 
 _CONTACTS = ("phone", "email")
+_COORDINATES = ("latitude", "lat", "longitude", "lon", "lng")
 _Column = tuple[str | None, pa.Array, tuple[bool | None, bool | None]]
 
 
@@ -98,7 +100,8 @@ class _Rows:
         for name, role in self.roles.items():
             if name not in self.id_columns:
                 groups.setdefault(role.group, []).append(name)
-        return list(groups.values())
+        # The kernel reads a field by the attribute of its first column.
+        return [sorted(names, key=lambda it: self.roles[it].attribute is None) for names in groups.values()]
 
     def cells(self, name: str) -> _Column:
         attribute = self.roles[name].attribute
@@ -180,6 +183,8 @@ def _roles(table: Input) -> dict[str, _Role]:
             group = (subject_of(attribute), "")
         elif attribute and not attributes(table.party)[attribute]:
             group = (attribute, "")
+        elif attribute is None and folded(name) in _COORDINATES:
+            group = ("address", "")
         roles[name] = _Role(attribute, group)
     return roles
 
@@ -194,7 +199,7 @@ def _left_names(left: Input, right: Input) -> dict[str, str]:
             if name not in other.frame.readable_names and name != table.id_column:
                 meaning = attribute and (attribute, group if group[0] == "address" else None)
                 kind = header.kind if (header := read_header(name)) else ""
-                found[name] = ((attribute, folded(name) or name), meaning and (meaning, kind), meaning)
+                found[name] = ((attribute, _spelling(name)), meaning and (meaning, kind), meaning)
         return found
 
     lefts, rights, renamed = keys(left, right), keys(right, left), {}
@@ -205,6 +210,11 @@ def _left_names(left: Input, right: Input) -> dict[str, str]:
                 renamed[name] = found
                 del lefts[found]
     return renamed
+
+
+def _spelling(header: str) -> tuple[str, str]:
+    """`Discount $` and `Discount %` are different columns, though `folded` drops their signs."""
+    return folded(header) or header, "".join(it for it in header if it == "%" or category(it) in ("Sc", "Sm"))
 
 
 def _with_names(table: Input, names: Mapping[str, str]) -> Input:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from samewise._core import MAX_BLOCK
 from samewise.io.frames import to_frame
 from samewise.matching.matcher import KeyAnalysis
 from samewise.report.page import Cell, Concern, Page, Section, Table, Text, percent, share_bar
 from samewise.wording import counted
 
-# Past this, a block's records are no longer all compared with each other.
-LARGEST_FULL_BLOCK = 100
 _LOW_COVERAGE = 0.9
 _Method = dict[str, Any]
 
@@ -49,7 +48,7 @@ def _concerns(chosen: list[_Method]) -> Iterator[Concern]:
             "A record with no key is never compared. Map more columns with --column.",
         )
     for it in chosen:
-        if it["largest_block"] > LARGEST_FULL_BLOCK:
+        if it["largest_block"] > MAX_BLOCK:
             yield Concern(
                 f"{it['largest_block']:,} records share one key of {it['method']} ({it['group']}).",
                 "It may be a default value. --top-values lists the commonest keys, which are personal data.",

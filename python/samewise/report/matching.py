@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from samewise._core import MAX_BLOCK
 from samewise.matching.detail import Detail
 from samewise.matching.evaluation import Evaluation
 from samewise.matching.matches import Matches
 from samewise.matching.summary import Summary
 from samewise.report.charts import accuracy_lines, score_histogram
-from samewise.report.keys import LARGEST_FULL_BLOCK
 from samewise.report.names import Names
 from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
 from samewise.wording import counted
@@ -34,6 +34,7 @@ _REASONS = {
     "fits_another_equally": "a record fits another about as well",
     "clusters_disagree": "the rest of the two clusters disagrees",
     "better_partner": "a record has a better partner",
+    "decided_different": "the decisions contradict each other",
 }
 
 
@@ -95,7 +96,7 @@ def _concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
     if len(summary.inputs) > 1 and summary.rows and not summary.linked_pairs:
         yield Concern("No record was linked.", "Check how the columns were read, below.")
     yield from (Concern(names.reworded(note)) for note in summary.notes if not _RETOLD.fullmatch(note))
-    if (largest := max((it["largest"] for it in detail.counts["blocks"]), default=0)) > LARGEST_FULL_BLOCK:
+    if (largest := max((it["largest"] for it in detail.counts["blocks"]), default=0)) > MAX_BLOCK:
         yield Concern(
             f"Up to {largest:,} records share one key, too many to compare each with all the others.",
             "They met their nearest there, and can meet by other keys. Common names and default values cause this.",

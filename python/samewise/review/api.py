@@ -102,7 +102,10 @@ class Review:
             # What only the run has joined, a person may still confirm or part.
             is_one_cluster = found[0][0] == found[0][1]
             earlier = decisions.filter(self._about(decisions, left_id, right_id))["same"].to_pylist()
-            verdict = earlier[-1] if earlier else None if is_one_cluster else self._groups(decisions).verdict(found[0])
+            if earlier:
+                verdict: bool | None = all(earlier)  # as in a run, different holds where a pair is called both
+            else:
+                verdict = None if is_one_cluster else self._groups(decisions).verdict(found[0])
             if verdict is None:
                 self._ledger.write(pa.concat_tables([decisions, pa.table([*ids, [same]], SCHEMA)]))
             elif verdict != same:

@@ -18,6 +18,7 @@ _REASONS = {
     "fits_another_equally": "One of these fits another record about as well.",
     "clusters_disagree": "These two fit, but other records of their clusters do not.",
     "better_partner": "One of these has a better partner.",
+    "decided_different": "An earlier decision keeps their clusters apart.",
 }
 
 

@@ -19,6 +19,8 @@ _TEXT = pa.large_string()
 
 def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
     """Return a row for each pair, with an empty `decision` and each field's two values in adjacent columns."""
+    from samewise.io.write_workbook import field_with_choices  # the page needs no XlsxWriter
+
     values: dict[str, pa.ChunkedArray] = {}
     differences = pa.repeat(pa.scalar("", _TEXT), len(pairs))
     for field in run.fields:
@@ -29,14 +31,13 @@ def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
         values |= both
         if len(both) < len(SIDES):
             continue
-        left, right = both.values()
+        left, right = (pc.utf8_lower(pc.utf8_trim_whitespace(it)) for it in both.values())
         differs = pc.and_(pc.not_equal(left, right), pc.not_equal(pc.min_element_wise(left, right), ""))
         differences = pc.if_else(differs, _joined([differences, pa.scalar(field.name, _TEXT)], ", "), differences)
     reasons = pairs["reason"].fill_null("").combine_chunks().dictionary_encode()
     sentences = pa.array([explained(it, run.party) for it in reasons.dictionary.to_pylist()], _TEXT)
-    return pa.table(
+    sheet = pa.table(
         {
-            "decision": pa.nulls(len(pairs), _TEXT),
             **{end: pairs[end] for end in ENDS},
             "score": pairs["matchscore"],
             **values,
@@ -44,6 +45,7 @@ def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
             "why": sentences.take(reasons.indices),
         }
     )
+    return sheet.add_column(0, field_with_choices("decision", ["same", "different"]), pa.nulls(len(pairs), _TEXT))
 
 
 def new_marks(run: Run, sheet: Any, known: pa.Table) -> pa.Table:
