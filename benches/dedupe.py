@@ -49,9 +49,9 @@ def in_new_process(call: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(call, *arguments).result()
 
 
-def run_script(name: str, *arguments: object) -> str:
+def run_script(name: str, *arguments: object, seconds: float | None = None) -> str:
     command = [sys.executable, labelled.shared(name), *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=seconds).stdout
 
 
 def generated(rows: int, folder: Path) -> Path:
@@ -61,8 +61,8 @@ def generated(rows: int, folder: Path) -> Path:
     return path
 
 
-def run_splink(path: Path) -> Run:
-    result = json.loads(run_script(SPLINK, "people_with_duplicates", path).splitlines()[-1])
+def run_splink(path: Path, seconds: float | None = None) -> Run:
+    result = json.loads(run_script(SPLINK, "people_with_duplicates", path, seconds=seconds).splitlines()[-1])
     return Run(Timing(result["wall_s"], result["cpu_s"]), result["peak_mb"], result["best"]["f1"])
 
 

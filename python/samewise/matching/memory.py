@@ -11,7 +11,7 @@ from samewise.errors import ConfigError, DataError
 from samewise.matching.inputs import Input
 
 LIMIT_VARIABLE = "SAMEWISE_MEMORY_GB"
-_WORKING_BYTES_A_ROW = 330
+_WORKING_BYTES_A_ROW = 280
 """For keys, candidates and links, beside the prepared record. `benches/scale.py` checks it."""
 _SAMPLED_ROWS = 2000
 _SURELY_FITS = 200_000
