@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use samewise_text::workers::{Cancelled, Workers};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
-use crate::batch::Outcome;
+use crate::batch::{Outcome, repeated};
 use crate::record::Record;
 use crate::table::TextColumn;
 
@@ -22,16 +22,17 @@ pub fn faults(ids: &TextColumn, workers: &Workers) -> Result<Faults, Cancelled> 
         let hash = |cell: &[u8]| (!cell.trim_ascii().is_empty()).then(|| xxh3_128(cell));
         cells.map(|cell| hash(cell).unwrap_or(0)).collect::<Vec<_>>()
     })?;
-    let mut seen = HashSet::with_capacity_and_hasher(ids.rows(), Default::default());
-    let mut faults = Faults { missing: Vec::new(), repeated: Vec::new() };
-    for (row, hash) in hashed.into_iter().flatten().enumerate() {
-        if hash == 0 {
-            faults.missing.push(row);
-        } else if !seen.insert(hash) {
-            faults.repeated.push(row);
-        }
-    }
-    Ok(faults)
+    let hashes = hashed.concat();
+    let rows = || hashes.iter().zip(0u32..);
+    // Few ids share even part of a hash, and only those need a table.
+    let entries: Vec<_> =
+        rows().filter(|it| *it.0 != 0).map(|(&hash, row)| (hash as u64) << 32 | u64::from(row)).collect();
+    let mut doubtful: Vec<_> =
+        repeated([entries.as_slice()].into_iter()).iter().map(|&it| it as u32 as usize).collect();
+    doubtful.sort_unstable();
+    let mut seen = HashSet::default();
+    doubtful.retain(|&row| !seen.insert(hashes[row]));
+    Ok(Faults { missing: rows().filter(|it| *it.0 == 0).map(|it| it.1 as usize).collect(), repeated: doubtful })
 }
 
 /// Identical rows that are too thin to match are clusters that content cannot tell apart. This deals their cluster

@@ -128,9 +128,9 @@ pub fn pairs(
 /// Each row's cluster id.
 pub fn cluster_ids<Id: AsRef<[u8]>>(cluster_of_row: &[u32], id_of: impl Fn(usize) -> Id) -> Vec<ArrayRef> {
     let chunk = |clusters: &[u32]| -> ArrayRef {
-        let mut ids = StringBuilder::with_capacity(clusters.len(), 16 * clusters.len());
-        clusters.iter().for_each(|&it| ids.append_value(String::from_utf8_lossy(id_of(it as usize).as_ref())));
-        Arc::new(ids.finish())
+        let mut ids = BinaryBuilder::with_capacity(clusters.len(), 16 * clusters.len());
+        clusters.iter().for_each(|&it| ids.append_value(id_of(it as usize)));
+        as_texts(ids.finish())
     };
     cluster_of_row.chunks(16 * TASK_ROWS).map(chunk).collect()
 }

@@ -63,6 +63,19 @@ impl<'a> Workers<'a> {
         Ok(done.into_iter().map(|(_, result)| result).collect())
     }
 
+    /// Runs two unlike pieces of work, side by side if `rows` are enough to repay a thread.
+    pub fn both<A, B: Send>(&self, rows: usize, first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+        std::thread::scope(|scope| {
+            let spawn = || std::thread::Builder::new().spawn_scoped(scope, &second).ok();
+            let helper = (self.threads_for(rows / crate::column::TASK_ROWS) > 1).then(spawn).flatten();
+            let first = first();
+            (
+                first,
+                helper.map_or_else(&second, |it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            )
+        })
+    }
+
     fn threads_for(&self, tasks: usize) -> usize {
         match self.threads {
             _ if tasks < 2 => 1,

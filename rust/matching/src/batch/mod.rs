@@ -20,6 +20,7 @@ use samewise_text::workers::{Cancelled, Workers};
 pub use decisions::Decided;
 pub use one_to_one::Leftovers;
 pub use outcome::{Block, Outcome, Pair, Summary};
+pub(crate) use sets::repeated;
 
 use crate::attribute::Party;
 use crate::keys::{self, KeyMethod, KeySettings};
@@ -88,7 +89,7 @@ fn settle(
     } else {
         cluster::cluster(&matcher, units, links, &components, workers)?
     };
-    Ok(Outcome::new(&matcher, units, &clusters, &components, work))
+    Ok(Outcome::new(&matcher, units, &clusters, &components, work, workers))
 }
 
 /// The rows from `new_rows` on that one of the rows before would be linked to in a run, for better or worse.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use samewise_text::workers::Workers;
 use serde::Serialize;
 
 use super::cluster::{Clusters, Fate};
@@ -88,70 +89,32 @@ impl Work {
 }
 
 impl Outcome {
-    pub(super) fn new(matcher: &Matcher, units: &Units, clusters: &Clusters, components: &[u32], work: Work) -> Self {
-        let all_units = 0..units.len() as u32;
-        let (mut rows_in, mut units_in) = (vec![0u32; units.len()], vec![0u32; units.len()]);
-        for (unit, &root) in all_units.clone().zip(&clusters.roots) {
-            rows_in[root as usize] += units.rows(unit).len() as u32;
-            units_in[root as usize] += 1;
+    pub(super) fn new(
+        matcher: &Matcher,
+        units: &Units,
+        clusters: &Clusters,
+        components: &[u32],
+        work: Work,
+        workers: &Workers,
+    ) -> Self {
+        let mut sizes = Sizes { rows: vec![0; units.len()], units: vec![0; units.len()] };
+        for (unit, &root) in (0..).zip(&clusters.roots) {
+            sizes.rows[root as usize] += units.rows(unit).len() as u32;
+            sizes.units[root as usize] += 1;
         }
-        let (mut cluster_of_row, mut cluster_ids, mut pairs) = (vec![0; units.row_count()], Vec::new(), Vec::new());
-        let mut component_of_row = vec![0; units.row_count()];
-        let mut cluster_of_root = vec![u32::MAX; units.len()];
-        let mut copies = 0;
-        for (unit, &root) in all_units.clone().zip(&clusters.roots) {
-            let (rows, hash, root) = (units.rows(unit), units.hashes[unit as usize], root as usize);
-            // Clusters of identical content are told apart by their number.
-            copies = if unit > 0 && units.hashes[unit as usize - 1] == hash { copies } else { 0 };
-            let mut new_cluster = || {
-                cluster_ids.push(ids::founded_by(hash, copies));
-                copies += 1;
-                cluster_ids.len() as u32 - 1
-            };
-            let own =
-                (rows.len() > 1 && !units.is_link()).then(|| matcher.compare(units.record(unit), units.record(unit)));
-            let holds_together = units_in[root] > 1 || own.is_some_and(|own| own.decision == Decision::Match);
-            if holds_together && cluster_of_root[root] == u32::MAX {
-                cluster_of_root[root] = new_cluster();
-            }
-            for &row in rows {
-                cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster() };
-                component_of_row[row as usize] = units.rows(components[unit as usize])[0];
-            }
-            if let Some(own) = own.filter(|own| holds_together || own.decision != Decision::NoMatch) {
-                let firsts = if rows_in[root] <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
-                for (at, &left) in rows[..firsts].iter().enumerate() {
-                    pairs.extend(rows[at + 1..].iter().map(|&right| Pair::new(left, right, own, holds_together, None)));
-                }
-            }
-        }
-        // What a reviewer has kept apart needs no review, unless a reviewer has also joined it.
-        let roots_of = |ends: [u32; 2]| ends.map(|unit| clusters.roots[unit as usize]);
-        let apart = units.decisions.different.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
-        let apart: HashSet<_> = apart.map(roots_of).collect();
-        for fate @ Fate { link, .. } in &clusters.links {
-            if link.verdict.reason == Some(Reason::Same) || !apart.contains(&roots_of([link.a, link.b])) {
-                list_pairs(fate, units, &clusters.roots, &rows_in, &mut pairs);
-            }
-        }
-        pairs.sort_unstable_by_key(|pair| (pair.left, pair.right));
-
-        let mut sizes = vec![0u32; cluster_ids.len()];
-        cluster_of_row.iter().for_each(|&cluster| sizes[cluster as usize] += 1);
-        let mut cluster_sizes = BTreeMap::new();
-        sizes.into_iter().for_each(|size| *cluster_sizes.entry(size).or_default() += 1);
-        let cluster_sizes = Vec::from_iter(cluster_sizes);
+        let listing = || {
+            let blank = units.by_address.iter().filter(|&&unit| units.record(unit).is_blank());
+            (listed_pairs(matcher, units, clusters, &sizes), blank.map(|&unit| units.rows(unit).len()).sum())
+        };
+        let (by_row, (pairs, blank_rows)) =
+            workers.both(units.len(), || ByRow::new(matcher, units, &clusters.roots, components, &sizes), listing);
+        let ByRow { cluster_of_row, component_of_row, cluster_ids, cluster_sizes } = by_row;
 
         let count = |is_counted: fn(&Pair) -> bool| pairs.iter().filter(|pair| is_counted(pair)).count();
         let summary = Summary {
             rows: units.row_count(),
             distinct_records: units.len(),
-            blank_rows: units
-                .by_address
-                .iter()
-                .filter(|&&it| units.record(it).is_blank())
-                .map(|&it| units.rows(it).len())
-                .sum(),
+            blank_rows,
             work,
             clusters: cluster_ids.len(),
             largest_cluster: cluster_sizes.last().map_or(1, |largest| largest.0),
@@ -163,16 +126,81 @@ impl Outcome {
             score_thresholds: [matcher.scorer.thresholds.review, matcher.scorer.thresholds.matched].map(matchscore),
         };
         let has_copies = units.len() < units.row_count() || units.hashes.windows(2).any(|it| it[0] == it[1]);
-        Outcome {
-            has_copies,
-            cluster_of_row,
-            cluster_ids,
-            component_of_row,
-            pairs,
-            profile: matcher.profile().clone(),
-            summary,
+        let profile = matcher.profile().clone();
+        Outcome { has_copies, cluster_of_row, cluster_ids, component_of_row, pairs, profile, summary }
+    }
+}
+
+/// Of each cluster, at its root.
+struct Sizes {
+    rows: Vec<u32>,
+    units: Vec<u32>,
+}
+
+/// How the copies of a unit compare, and whether they are one cluster. Those too thin to match each have their own.
+fn among_copies(matcher: &Matcher, units: &Units, unit: u32, units_in_cluster: u32) -> (Option<Verdict>, bool) {
+    let has_copies = units.rows(unit).len() > 1 && !units.is_link();
+    let own = has_copies.then(|| matcher.compare(units.record(unit), units.record(unit)));
+    (own, units_in_cluster > 1 || own.is_some_and(|own| own.decision == Decision::Match))
+}
+
+struct ByRow {
+    cluster_of_row: Vec<u32>,
+    component_of_row: Vec<u32>,
+    cluster_ids: Vec<u64>,
+    cluster_sizes: Vec<(u32, usize)>,
+}
+
+impl ByRow {
+    fn new(matcher: &Matcher, units: &Units, roots: &[u32], components: &[u32], sizes: &Sizes) -> ByRow {
+        let (mut cluster_of_row, mut component_of_row) = (vec![0; units.row_count()], vec![0; units.row_count()]);
+        let (mut cluster_ids, mut cluster_sizes) = (Vec::new(), BTreeMap::new());
+        let (mut cluster_of_root, mut copies) = (vec![u32::MAX; units.len()], 0);
+        for (unit, &root) in (0..).zip(roots) {
+            let (hash, root) = (units.hashes[unit as usize], root as usize);
+            // Clusters of identical content are told apart by their number.
+            copies = if unit > 0 && units.hashes[unit as usize - 1] == hash { copies } else { 0 };
+            let mut new_cluster = |size: u32| {
+                cluster_ids.push(ids::founded_by(hash, copies));
+                *cluster_sizes.entry(size).or_default() += 1;
+                copies += 1;
+                cluster_ids.len() as u32 - 1
+            };
+            let (_, holds_together) = among_copies(matcher, units, unit, sizes.units[root]);
+            if holds_together && cluster_of_root[root] == u32::MAX {
+                cluster_of_root[root] = new_cluster(sizes.rows[root]);
+            }
+            for &row in units.rows(unit) {
+                cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster(1) };
+                component_of_row[row as usize] = units.rows(components[unit as usize])[0];
+            }
+        }
+        ByRow { cluster_of_row, component_of_row, cluster_ids, cluster_sizes: Vec::from_iter(cluster_sizes) }
+    }
+}
+
+fn listed_pairs(matcher: &Matcher, units: &Units, clusters: &Clusters, sizes: &Sizes) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for (unit, &root) in (0..).zip(&clusters.roots).filter(|&(unit, _)| units.rows(unit).len() > 1) {
+        let (rows, (own, linked)) = (units.rows(unit), among_copies(matcher, units, unit, sizes.units[root as usize]));
+        if let Some(own) = own.filter(|own| linked || own.decision != Decision::NoMatch) {
+            let firsts = if sizes.rows[root as usize] <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
+            for (at, &left) in rows[..firsts].iter().enumerate() {
+                pairs.extend(rows[at + 1..].iter().map(|&right| Pair::new(left, right, own, linked, None)));
+            }
         }
     }
+    // What a reviewer has kept apart needs no review, unless a reviewer has also joined it.
+    let roots_of = |ends: [u32; 2]| ends.map(|unit| clusters.roots[unit as usize]);
+    let apart = units.decisions.different.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
+    let apart: HashSet<_> = apart.map(roots_of).collect();
+    for fate @ Fate { link, .. } in &clusters.links {
+        if link.verdict.reason == Some(Reason::Same) || !apart.contains(&roots_of([link.a, link.b])) {
+            list_pairs(fate, units, &clusters.roots, &sizes.rows, &mut pairs);
+        }
+    }
+    pairs.sort_unstable_by_key(|pair| u64::from(pair.left) << 32 | u64::from(pair.right));
+    pairs
 }
 
 fn list_pairs(

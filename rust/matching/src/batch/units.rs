@@ -24,10 +24,7 @@ pub struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub fn new(records: &[Record<'a>], job: &Job, workers: &Workers) -> Result<Self, Cancelled> {
-        let tasks: Vec<_> = records.chunks(TASK_ROWS).collect();
-        let hashes = workers.map(&tasks, |task| task.iter().map(|it| it.content_hash()).collect::<Vec<_>>())?;
-        let mut order: Vec<(u64, u32)> = hashes.into_iter().flatten().zip(0..).collect();
-        order.sort_unstable();
+        let mut order = by_content(records, workers)?;
         let left_rows = job.left_rows.map(|rows| rows as u32);
         let is_left = |row: u32| left_rows.is_some_and(|left| row < left);
         let ranks = decisions::ranks(job.decisions);
@@ -108,4 +105,25 @@ impl<'a> Units<'a> {
         let (all, left) = (self.len() as f64, self.is_left.iter().filter(|&&is_left| is_left).count() as f64);
         if self.is_link() { left * (all - left) } else { all * (all - 1.0).max(0.0) / 2.0 }
     }
+}
+
+/// Each row with the hash of its content, sorted.
+fn by_content(records: &[Record], workers: &Workers) -> Result<Vec<(u64, u32)>, Cancelled> {
+    // Hashes are even, so their first bits cut the rows into ranges that each sort in cache.
+    let bits = records.len().div_ceil(TASK_ROWS).next_power_of_two().ilog2().min(8);
+    let tasks: Vec<_> = (0..).step_by(TASK_ROWS).zip(records.chunks(TASK_ROWS)).collect();
+    let ranges = workers.map(&tasks, |&(first, task)| {
+        let mut ranges = vec![Vec::new(); 1 << bits];
+        for (row, record) in (first..).zip(task) {
+            let hash = record.content_hash();
+            ranges[hash.unbounded_shr(u64::BITS - bits) as usize].push((hash, row));
+        }
+        ranges
+    })?;
+    let sorted = workers.map(&Vec::from_iter(0..1 << bits), |&range: &usize| {
+        let mut rows: Vec<_> = ranges.iter().flat_map(|task| &task[range]).copied().collect();
+        rows.sort_unstable();
+        rows
+    })?;
+    Ok(sorted.concat())
 }
