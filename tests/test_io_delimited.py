@@ -244,7 +244,6 @@ def test_wrong_options_are_refused(options):
 
 def test_paths_that_cannot_be_read(tmp_path, source_of):
     assert_refused(lambda: open_source(tmp_path / "absent.csv"), "absent.csv: no such file")
-    assert_refused(lambda: open_source(tmp_path), "this is a folder")
     with pytest.raises(ConfigError, match=r"cannot read \.docx files.*\.parquet"):
         source_of(CLEAN, "people.docx")
 

@@ -29,6 +29,16 @@ class Drops:
     def same_rows_of(self, column: pa.ChunkedArray) -> Drops: ...
     def mask(self, column: pa.ChunkedArray, threads: int | None) -> tuple[pa.ChunkedArray, int]: ...
 
+class SharedValues:
+    def add_bucket(self, records: bytes, limit: int) -> None: ...
+    def drops(self, column: pa.ChunkedArray, threads: int | None) -> Drops: ...
+
+def sightings(
+    column: pa.ChunkedArray,
+    first_names: pa.ChunkedArray | None,
+    birth_dates: pa.ChunkedArray | None,
+    threads: int | None,
+) -> list[bytes]: ...
 def shared_values(
     column: pa.ChunkedArray,
     first_names: pa.ChunkedArray | None,

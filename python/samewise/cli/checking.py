@@ -10,7 +10,6 @@ from samewise.cli.progress import progress_bar
 from samewise.cli.report import check_report, report_option, save_report
 from samewise.errors import DataError
 from samewise.io import check_destination, write_text
-from samewise.io.frames import to_frame
 from samewise.wording import quoted
 
 
@@ -49,10 +48,10 @@ def audit(job: CleaningJob, output: str, report: str | None, as_json: bool, fail
     check_destination(output, job.inputs)
     options.require_own_files({"--output": output, "--report": report})
     check_report(report, job.inputs)
-    with progress_bar("reading", "auditing") as start:
-        table = job.source.read(start("reading"))
-        plan = job.plan(table)
-        found = audit_of(plan, to_frame(table).loaded(), start("auditing"))
+    with progress_bar("reading", "cleaning", "auditing") as start:
+        frame = job.read(start("reading"))
+        plan = job.plan(frame)
+        found = audit_of(plan, frame, start)
     # A failed gate still writes its report, which says why.
     as_json = as_json or output.lower().endswith(".json")
     write_text(found.to_json() if as_json else f"{found}\n", output, inputs=job.inputs)

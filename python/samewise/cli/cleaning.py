@@ -17,6 +17,7 @@ from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.standardization.config import load_config
 from samewise.standardization.defaults import Step, drop_reason
 from samewise.standardization.planning import pipeline_of_field
+from samewise.standardization.run import Run
 from samewise.wording import text_table
 
 _OF_A_FULL_RUN = "output report handoff payload partner config types date_format latest_birth_year spec_only screens"
@@ -71,16 +72,22 @@ def standardize(
     options.require_own_files({"--output": output, "--report": report})
     check_report(report, job.inputs)
     with progress_bar("reading", "cleaning", "writing") as start:
-        table = job.source.read(start("reading"))
-        planned = job.plan(table)
-        result = planned.run(table, progress=start("cleaning"))
-        writing = start("writing")
-        if staging.job:
-            staging.job.save_cleaned(result.table, planned)
-        if output is not None:
-            write_table(result.table, output, inputs=job.inputs, progress=writing)
+        frame = job.read(start("reading"))
+        planned = job.plan(frame)
+        if staging.job or output is None:
+            result = planned.run(frame, progress=start("cleaning"))
+            names, writing = result.table.column_names, start("writing")
+            if staging.job:
+                staging.job.save_cleaned(result.table, planned)
+            if output is not None:
+                write_table(result.table, output, inputs=job.inputs, progress=writing)
+        else:
+            run = Run(planned, frame, start("cleaning"))
+            advance = start("writing")
+            job.write(run.parts, output, advance and (lambda rows: advance(min(rows / frame.likely_rows(), 1))))
+            result, names = run.result(), run.names
         save_report(result, report, job.inputs)
-    notes = [*result.summary.notes, *quick_exchange_notes(result.table.column_names)]
+    notes = [*result.summary.notes, *quick_exchange_notes(names)]
     job.report(replace(result.summary, notes=notes), *staging.notes())
 
 

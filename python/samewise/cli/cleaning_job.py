@@ -1,5 +1,6 @@
 """The input, config and options that every cleaning command takes."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, cast
 
 import click
@@ -9,9 +10,13 @@ import samewise as sw
 from samewise.cli import options
 from samewise.cli.run_summary import print_summary
 from samewise.cli.staging import Staging, optional_input
-from samewise.io import ReadOptions, Source, open_source
+from samewise.io import ReadOptions, Source, open_source, write_parts
+from samewise.io.destination import is_stream
+from samewise.io.frames import Frame, to_frame
+from samewise.io.source import Progress
 from samewise.standardization.api import Options
 from samewise.standardization.config import load_config
+from samewise.standardization.run import rehearse
 
 _SETTINGS = options.together(
     click.option("--config", metavar="FILE", help="Alcove's config, or a saved plan."),
@@ -59,6 +64,18 @@ class CleaningJob:
         (given,) = staging.inputs(self.path)
         self._source = given if isinstance(given, Source) else None
         self.inputs += staging.files
+
+    def read(self, progress: Progress | None) -> Frame:
+        """Return the input, which is in memory only if it is small."""
+        return to_frame(self.source).loaded_if_small(progress)
+
+    def write(
+        self, parts: Callable[[], Iterator[pa.Table]], output: str, written: Callable[[int], None] | None = None
+    ) -> None:
+        """Findings come after the last part, when a file can still be withheld and a stream cannot."""
+        if self.options["strict"] and is_stream(output):
+            rehearse(parts())
+        write_parts(parts(), output, inputs=self.inputs, written=written)
 
     def plan(self, data: Any = None) -> sw.Plan:
         return sw.plan(self.source if data is None else data, self.config, **self.options)

@@ -10,8 +10,7 @@ from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
 from samewise.cli.progress import progress_bar
 from samewise.exchange.api import KeyRun
 from samewise.exchange.handoff import config_path, handoff
-from samewise.io import check_output, write_parts
-from samewise.io.frames import to_frame
+from samewise.io import check_output
 
 handoff_options = options.together(
     click.option(
@@ -56,9 +55,9 @@ def exchange_keys(job: CleaningJob, output: str, receiver: bool) -> None:
     """
     check_output(output, job.inputs)
     with progress_bar("reading", "cleaning", "building") as start:
-        table = job.source.read(start("reading"))
-        run = KeyRun(job.plan(table), to_frame(table), receiver=receiver, progress=start("cleaning"))
-        write_parts(run.parts(start("building")), output, inputs=job.inputs)
+        frame = job.read(start("reading"))
+        run = KeyRun(job.plan(frame), frame, receiver=receiver, progress=start("cleaning"))
+        job.write(lambda: run.parts(start("building")), output)
     job.report(run.summary())
 
 

@@ -2,17 +2,19 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from dataclasses import field as default
 from typing import Any, Literal
 
+import pyarrow as pa
+
 from samewise.exchange.constraints import count_violations
 from samewise.exchange.coverage import coverage
-from samewise.exchange.keys import Values
 from samewise.exchange.terms import fields_read, keys_of, terms_of
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
-from samewise.standardization.cleaning import Cleaned
+from samewise.standardization.cleaning import Counted
 from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding
 from samewise.standardization.plan import Plan
@@ -132,35 +134,45 @@ class Audit:
         return notebook_html(self)
 
 
-def audit_of(plan: Plan, frame: Frame, progress: Progress | None = None) -> Audit:
-    cleaned, findings = plan._clean(frame, progress)
+def audit_of(plan: Plan, frame: Frame, start: Callable[[str], Progress | None] = lambda _: None) -> Audit:
+    """`start` is told when `cleaning` and `auditing` begin, and gives the callback for each."""
+    passes = plan._passes(frame, start("cleaning"))
     terms, bound = terms_of(plan)
-    values = _values(bound, cleaned)
     # As in the reference, a field that no key reads is not checked. Terms with no keys are only for cleaning.
     checked = bound.keys() & fields_read(keys_of(terms)) if keys_of(terms) else bound.keys()
-    violations = {
-        bound[entry["name"]]: count_violations(entry, values[entry["name"]], plan._threads)
-        for entry in terms["linkage_fields"]
-        if entry["name"] in checked
-    }
-    keys, linkable = key_coverage(plan, cleaned)
-    fields = [field_audit(each, violations.get(each.field, {})) for each in cleaned]
-    return Audit(cleaned[0].tally.rows, linkable, fields, keys, findings, plan, frame.names)
+    violations: dict[Field, Counter[str]] = {field: Counter() for field in plan.fields}
+    by_key: Counter[str] = Counter()
+    linkable = 0
+    for _, cleaned in passes.parts(start("auditing")):
+        values = {each.field: each.values for each in cleaned}
+        for entry in terms["linkage_fields"]:
+            if entry["name"] in checked:
+                field = bound[entry["name"]]
+                violations[field].update(count_violations(entry, values[field], plan._threads))
+        counts, any_key = _coverage(plan, values)
+        by_key.update(counts)
+        linkable += any_key
+    rows = passes.totals[0].tally.rows
+    fields = [field_audit(each, dict(violations[each.field])) for each in passes.totals]
+    return Audit(rows, linkable, fields, _key_audits(by_key, rows), plan._findings(passes), plan, frame.names)
 
 
-def key_coverage(plan: Plan, cleaned: list[Cleaned]) -> tuple[list[KeyAudit], int]:
+def key_coverage(plan: Plan, values: Mapping[Field, pa.ChunkedArray]) -> tuple[list[KeyAudit], int]:
     """Return the coverage of each linkage key, and the records that can build at least one."""
+    by_key, linkable = _coverage(plan, values)
+    return _key_audits(by_key, len(values[plan.fields[0]])), linkable
+
+
+def _coverage(plan: Plan, values: Mapping[Field, pa.ChunkedArray]) -> tuple[dict[str, int], int]:
     terms, bound = terms_of(plan)
-    by_key, linkable = coverage(terms, _values(bound, cleaned), plan._threads)
-    return [KeyAudit(name, count, _share(count, len(cleaned[0].values))) for name, count in by_key.items()], linkable
+    return coverage(terms, {name: values[field] for name, field in bound.items()}, plan._threads)
 
 
-def _values(bound: dict[str, Field], cleaned: list[Cleaned]) -> Values:
-    by_field = {each.field: each.values for each in cleaned}
-    return {name: by_field[field] for name, field in bound.items()}
+def _key_audits(by_key: Mapping[str, int], rows: int) -> list[KeyAudit]:
+    return [KeyAudit(name, count, _share(count, rows)) for name, count in by_key.items()]
 
 
-def field_audit(cleaned: Cleaned, violations: dict[str, int]) -> FieldAudit:
+def field_audit(cleaned: Counted, violations: dict[str, int]) -> FieldAudit:
     field, tally, summary = cleaned.field, cleaned.tally, FieldSummary.of(cleaned)
     drops = [Drop("size", None, None, "too long to clean", tally.oversized, {})]
     for at, shapes in enumerate(tally.dropped):

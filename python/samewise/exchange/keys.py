@@ -49,7 +49,10 @@ def count_buildable(terms: Terms, values: Values, *, threads: int | None = None)
 class KeyBuilder:
     """Builds the strings of any range of rows, and remembers who sat out."""
 
-    def __init__(self, terms: Terms, values: Values, *, receiver: bool, threads: int | None) -> None:
+    def __init__(
+        self, terms: Terms, values: Values, *, receiver: bool, threads: int | None, first_row: int = 0
+    ) -> None:
+        self._first_row = first_row
         self.rows = max(map(len, values.values()), default=0)
         self._receiver = Node(receiver, "receiver").flag()
         self._threads = checked_threads(threads)
@@ -58,7 +61,7 @@ class KeyBuilder:
         self._core = _compiled(written, any(pa.types.is_list(column.type) for column in self._columns))
         self._keys = keys_of(terms)
         self._names = [key["name"] for key in self._keys]
-        self._sat_out: Counter[str] = Counter()
+        self.sat_out: Counter[str] = Counter()
 
     def build(self, start: int = 0, length: int | None = None) -> pa.Table:
         rows, keys, strings = self.columns(start, length)
@@ -70,14 +73,16 @@ class KeyBuilder:
         """As `build`, with each key as its number. Naming the keys makes pyarrow import pandas, which is slow."""
         columns = [column.slice(start, length) for column in self._columns]
         try:
-            (rows, keys, strings), sat_out = self._core.build(columns, start, self._receiver, self._threads)
+            (rows, keys, strings), sat_out = self._core.build(
+                columns, self._first_row + start, self._receiver, self._threads
+            )
         except _core.KeyRefusal as refusal:
             row, key, cause = refusal.args
             raise DataError(
                 f"row {row} (counting from 0) cannot build the key {self._names[key]!r}: {cause}. The reference "
                 "refuses the whole run for this; add a cleaning step that drops or shortens such values"
             ) from None
-        self._sat_out.update(dict(zip(self._names, sat_out, strict=True)))
+        self.sat_out.update(dict(zip(self._names, sat_out, strict=True)))
         return rows, keys, strings
 
     def count(self) -> dict[str, int]:
@@ -86,13 +91,17 @@ class KeyBuilder:
     @property
     def findings(self) -> list[Finding]:
         """One for each key that a record has sat out so far."""
-        cause = "would give this key more strings than its width allows, and so give none"
-        remedy = "Shorten or drop the values that split into many parts"
-        return [
-            Finding("too_many_strings", name, count, f"{counted(count, 'record')} {cause}", remedy)
-            for name, count in self._sat_out.items()
-            if count
-        ]
+        return sat_out_findings(self.sat_out)
+
+
+def sat_out_findings(sat_out: Mapping[str, int]) -> list[Finding]:
+    cause = "would give this key more strings than its width allows, and so give none"
+    remedy = "Shorten or drop the values that split into many parts"
+    return [
+        Finding("too_many_strings", name, count, f"{counted(count, 'record')} {cause}", remedy)
+        for name, count in sat_out.items()
+        if count
+    ]
 
 
 def _as_field(column: pa.ChunkedArray | None, rows: int) -> pa.ChunkedArray:

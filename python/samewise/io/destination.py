@@ -11,20 +11,29 @@ from typing import BinaryIO, TextIO
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.formats import StrPath, is_standard_stream
+from samewise.io.listing import files_of, is_many, would_hold
 
 
 def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
     """Refuse a place that no output can go, whatever its format.
 
     Raises:
-        ConfigError: `path` is one of `inputs`, by any name or link.
+        ConfigError: `path` is one of `inputs`, by any name or link, or would be on the next run.
         DataError: It is a folder, or its folder is missing or cannot be written to.
     """
     identity = _identity(path, sys.stdout)
-    if identity is not None and any(identity == _identity(source, sys.stdin) for source in inputs):
+    many = [source for source in inputs if is_many(source)]
+    files = [*inputs, *(file for source in many for file in files_of(source))]
+    if identity is not None and any(identity == _identity(source, sys.stdin) for source in files):
         raise ConfigError(f"{_name(path)} is also an input, and an input is never overwritten; choose another output")
     if is_stream(path):
         return
+    for source in many:
+        if would_hold(source, path):
+            raise ConfigError(
+                f"{_name(path)} would be read as part of the input {os.fspath(source)} on the next run; "
+                "write it somewhere else"
+            )
     with _explaining_failures(path):
         target = _target(path)
         if target.is_dir():

@@ -5,6 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +16,8 @@ from samewise.io.columns import is_instance, to_column
 from samewise.io.headers import look_like_data, tidy_header
 from samewise.io.options import ReadOptions
 from samewise.io.reader import open_source
-from samewise.io.source import PART_BYTES, Progress, Source
+from samewise.io.source import Progress, ReaderSource, Source
+from samewise.io.spool import SpooledSource
 from samewise.io.text import as_text
 from samewise.wording import quoted
 
@@ -30,6 +32,7 @@ class Frame(ABC):
     names: list[str]
     delimiter: str | None = None
     index_names: Sequence[str] = ()
+    is_loaded = True
 
     @property
     def readable_names(self) -> list[str]:
@@ -77,21 +80,30 @@ class Frame(ABC):
         """Return a table of the caller's kind, with the input's rows."""
         return self.loaded().assemble(layout)
 
+    def assemble_arrow(self, layout: Layout) -> pa.Table:
+        """As `assemble`, but always a PyArrow table."""
+        return pa.table({name: self.column(it) if isinstance(it, str) else it for name, it in layout})
+
     def wrap(self, table: pa.Table) -> Any:
         """Return a table that does not share the input's rows, in the caller's kind."""
         return table
 
 
-def to_frame(data: Any, options: ReadOptions | None = None) -> Frame:
-    """Accept a path, a list of dicts, a dict of columns, or a PyArrow, Polars, pandas or DuckDB table."""
+def to_frame(data: Any, options: ReadOptions | None = None, *, whole: bool = False) -> Frame:
+    """Accept a path, a list of dicts, a dict of columns, or a PyArrow, Polars, pandas or DuckDB table.
+
+    A large reader is spooled, unless the `whole` input is wanted in memory.
+    """
     if isinstance(data, str | os.PathLike):
         data = open_source(data, options or ReadOptions())
+    if isinstance(data, pa.RecordBatchReader) and not whole:
+        data = _FileFrame(ReaderSource(data)).loaded_if_small()
     frame = data if isinstance(data, Frame) else _frame_for(data)
     if repeated := [name for name, count in Counter(frame.names).items() if count > 1]:
         if look_like_data(frame.names):
             raise DataError("two columns have the same name, and the names look like data; give each column a name")
         raise DataError(f"more than one column is named {quoted(repeated)}; rename or drop the others")
-    return frame
+    return frame.loaded() if whole else frame
 
 
 def first_values(column: pa.ChunkedArray, count: int) -> list[str]:
@@ -132,10 +144,13 @@ class _ArrowFrame(Frame):
         return self._table.column(name)
 
     def assemble(self, layout: Layout) -> Any:
+        return self.wrap(self.assemble_arrow(layout))
+
+    def assemble_arrow(self, layout: Layout) -> pa.Table:
         schema = self._table.schema
         fields = [schema.field(it).with_name(name) if isinstance(it, str) else (name, it.type) for name, it in layout]
         columns = [self.column(it) if isinstance(it, str) else it for _, it in layout]
-        return self.wrap(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
 class _ColumnsFrame(Frame):
@@ -163,6 +178,8 @@ class _DuckDBFrame(_ArrowFrame):
 
 class _FileFrame(Frame):
     """A file, of which no more is read or held than is asked for."""
+
+    is_loaded = False
 
     def __init__(self, source: Source, held: pa.Table | None = None, likely_rows: int | None = None) -> None:
         self.names = source.schema.names
@@ -194,12 +211,18 @@ class _FileFrame(Frame):
     def loaded_if_small(self, progress: Progress | None = None) -> Frame:
         if self._likely_rows is not None:
             return self
-        parts = []
-        for part, done in self._source.parts():
+        source, parts, size = self._source, [], 0
+        reading = source.parts()
+        for part, done in reading:
             parts.append(part)
-            if done < 1 and len(parts) * PART_BYTES >= SMALL_BYTES and self._source.is_repeatable:
-                rows = sum(map(len, parts))
-                return _FileFrame(self._source, likely_rows=round(rows / done) if done else rows)
+            size += part.nbytes
+            # Judged from the fraction read, so that little of a large file is read for nothing.
+            if done < 1 and size >= SMALL_BYTES * (done or 1):
+                if source.is_repeatable:
+                    rows = sum(map(len, parts))
+                    return _FileFrame(source, likely_rows=round(rows / done) if done else rows)
+                spooled = SpooledSource(source.name, source.schema, chain(parts, (it for it, _ in reading)))
+                return _FileFrame(spooled, likely_rows=spooled.rows)
             if progress:
                 progress(done)
         return _ArrowFrame(pa.concat_tables(parts))

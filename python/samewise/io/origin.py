@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from samewise.errors import DataError
 from samewise.io.formats import StrPath, is_standard_stream
+from samewise.io.spool import Spool
 
 _CHUNK_BYTES = 1 << 21
 _GZIP_SIGNATURE = b"\x1f\x8b"
@@ -19,7 +20,7 @@ _SIGNATURE_BYTES = 8
 
 
 class Origin:
-    """A file, or the contents of a pipe or standard input, which cannot be read twice and so are kept in memory.
+    """A file, or the contents of a pipe or standard input, which cannot be read twice and so are spooled.
 
     Attributes:
         name: What messages call the input.
@@ -29,15 +30,17 @@ class Origin:
     def __init__(self, path: StrPath) -> None:
         self.name = "standard input" if is_standard_stream(path) else os.fspath(path)
         self._path = Path(path).absolute()
-        self._contents: bytes | None = None
+        self._spool: Spool | None = None
         with self._explaining_failures():
             if is_standard_stream(path):
-                self._contents = sys.stdin.buffer.read()
+                self._spool = _spooled(sys.stdin.buffer)
             elif self._path.is_dir():
                 raise self.error("this is a folder, not a file")
             elif not self._path.is_file():
-                self._contents = self._path.read_bytes()
-            self._size = self._path.stat().st_size if self._contents is None else len(self._contents)
+                with self._path.open("rb") as pipe:
+                    self._spool = _spooled(pipe)
+            self._size = self._spool.size if self._spool else self._path.stat().st_size
+            self._first_version = self._version()
         with self.open() as stream:
             self.signature = stream.read(_SIGNATURE_BYTES)
         if not self.signature:
@@ -51,15 +54,21 @@ class Origin:
     def open(self) -> Iterator[BinaryIO]:
         """Open the bytes as they are stored."""
         with (
+            self._unchanged(),
             self._explaining_failures(),
-            self._path.open("rb") if self._contents is None else io.BytesIO(self._contents) as stream,
+            self._spool.open() if self._spool else self._path.open("rb") as stream,
         ):
             yield stream
 
-    def open_for_arrow(self) -> pa.NativeFile:
-        """Open the bytes so that Arrow's threads can read them without the GIL."""
-        with self._explaining_failures():
-            return pa.OSFile(str(self._path)) if self._contents is None else pa.BufferReader(self._contents)
+    @contextmanager
+    def open_for_arrow(self) -> Iterator[pa.NativeFile]:
+        """Open the bytes so that Arrow's threads can read a file without the GIL."""
+        with (
+            self._unchanged(),
+            self._explaining_failures(),
+            pa.PythonFile(self._spool.open(), "r") if self._spool else pa.OSFile(str(self._path)) as stream,
+        ):
+            yield stream
 
     def chunks(self) -> Iterator[tuple[bytes, float]]:
         """Yield the bytes, out of gzip if they are in it, each piece with the fraction read so far."""
@@ -70,6 +79,24 @@ class Origin:
     def fraction_read(self, stream: BinaryIO) -> float:
         """Tell how far an open stream has come."""
         return stream.tell() / max(self._size, stream.tell(), 1)
+
+    def _version(self) -> tuple[int, ...]:
+        if self._spool:
+            return ()
+        with self._explaining_failures():
+            status = self._path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    @contextmanager
+    def _unchanged(self) -> Iterator[None]:
+        """What one pass learned would be wrong for another file, and so would a read that spans a change."""
+        self._require_first_version()
+        yield
+        self._require_first_version()
+
+    def _require_first_version(self) -> None:
+        if self._version() != self._first_version:
+            raise self.error("the file changed while it was being read; run again once it is complete")
 
     def _unzipped(self, stream: BinaryIO) -> Iterator[bytes]:
         import gzip
@@ -89,6 +116,13 @@ class Origin:
             raise self.error("no such file") from None
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror or 'input/output error'}") from None
+
+
+def _spooled(stream: BinaryIO) -> Spool:
+    spool = Spool()
+    for piece in _pieces(stream):
+        spool.append(piece)
+    return spool
 
 
 def _pieces(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:

@@ -11,6 +11,19 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def ahead(items: Iterator[Item], threads: int | None = None) -> Iterator[Item]:
+    """Yield `items`, making each on another thread while the caller works on the one before. None may be `None`."""
+    if threads == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1, thread_name_prefix="samewise-ahead") as pool:
+        item = next(items, None)
+        while item is not None:
+            following = pool.submit(next, items, None)
+            yield item
+            item = following.result()
+
+
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `work(item)` for each item, running a few ahead on as many threads as `pyarrow.cpu_count()`."""
     threads = pa.cpu_count()

@@ -3,6 +3,7 @@
 import io
 import json
 from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -13,27 +14,98 @@ from samewise.io.encoding import Text, first_misfit
 from samewise.io.origin import Origin
 from samewise.io.records import count_lines
 from samewise.io.source import Source, TableSource
+from samewise.io.witnesses import holds_type
 
 _LARGEST_EXACT_FLOAT = 2.0**53
+_HELD_BYTES = 128 << 20
+_BLOCK_BYTES = 8 << 20
+_LAST = float("inf")
 
 
 class _RepeatedKeyError(Exception):
     pass
 
 
-def read_json_lines(origin: Origin, encoding: str | None) -> Source:
-    """Read the whole file, since a key may first appear on its last line."""
+def read_json_lines(origin: Origin, encoding: str | None, *, may_hold: bool) -> Source:
+    """Read the whole file, since a key may first appear on its last line. Only a small one is kept."""
     text = Text(origin, encoding)
-    data = b"".join(chunk for chunk, _ in text.chunks())
-    misfit = first_misfit(data)
-    if misfit is not None:
-        raise origin.error(text.misfit(f"row {count_lines(data[:misfit]) + 1}"))
-    table = _read_uniform(data)
-    if table is None:
-        table = _read_mixed(data, origin)
-    if not table.num_columns:
+    data, _, done = next(_blocks(origin, text, _HELD_BYTES)) if may_hold else (b"", 0, None)
+    source = _LargeSource(origin, text) if done != _LAST else TableSource(origin.name, _read(data, origin), text.notes)
+    if not source.schema.names:
         raise origin.error("the file is empty: it has no object with a key")
-    return TableSource(origin.name, table, text.notes)
+    return source
+
+
+class _LargeSource(Source):
+    """A first pass finds the type that each key has in the whole file."""
+
+    def __init__(self, origin: Origin, text: Text) -> None:
+        self.name, self._origin, self._text = origin.name, origin, text
+        seen: dict[str, dict[pa.DataType, None]] = {}
+        too_long_for_floats = set()
+        for data, lines_above, _ in _blocks(origin, text, _BLOCK_BYTES):
+            table = _read(data, origin, lines_above)
+            for name, column in zip(table.column_names, table.columns, strict=True):
+                seen.setdefault(name, {})[column.type] = None
+                if _is_past_floats(column, pa.types.is_integer):
+                    too_long_for_floats.add(name)
+        self.schema = pa.schema((it, _common_type(list(seen[it]), it in too_long_for_floats)) for it in seen)
+
+    @property
+    def notes(self) -> list[str]:
+        return self._text.notes
+
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        options = pyarrow.json.ParseOptions(explicit_schema=self.schema, unexpected_field_behavior="error")
+        for data, lines_above, done in _blocks(self._origin, self._text, _BLOCK_BYTES):
+            try:
+                table = pyarrow.json.read_json(pa.BufferReader(data), parse_options=options)
+                table.validate(full=True)
+            except pa.ArrowException:
+                records = _records(data, self._origin, lines_above)
+                columns = [_column_of([record.get(it.name) for record in records], it.type) for it in self.schema]
+                table = pa.Table.from_arrays(columns, schema=self.schema)
+            yield from ((batch, min(done, 1.0)) for batch in table.to_batches())
+
+
+def _blocks(origin: Origin, text: Text, size: int) -> Iterator[tuple[bytes, int, float]]:
+    """Yield runs of whole lines, each with the number of lines above it and the fraction read, which ends `_LAST`."""
+    lines_above = 0
+    for data, done in _cut(text.chunks(), size):
+        if (misfit := first_misfit(data)) is not None:
+            raise origin.error(text.misfit(f"row {lines_above + count_lines(data[:misfit]) + 1}"))
+        yield data, lines_above, done
+        lines_above += count_lines(data)
+
+
+def _cut(chunks: Iterator[tuple[bytes, float]], size: int) -> Iterator[tuple[bytes, float]]:
+    pending: list[bytes] = []
+    held = 0
+    for chunk, done in chunks:
+        held += len(chunk)
+        if held > size and (end := chunk.rfind(b"\n") + 1):
+            yield b"".join([*pending, chunk[:end]]), done
+            pending, held = [chunk[end:]], len(chunk) - end
+        else:
+            pending.append(chunk)
+    yield b"".join(pending), _LAST
+
+
+def _read(data: bytes, origin: Origin, lines_above: int = 0) -> pa.Table:
+    if (table := _read_uniform(data)) is not None:
+        return table
+    records = _records(data, origin, lines_above)
+    keys = dict.fromkeys(key for record in records for key in record)
+    return pa.table({key: _column([record.get(key) for record in records]) for key in keys})
+
+
+def _common_type(kinds: list[pa.DataType], too_long_for_floats: bool) -> pa.DataType:
+    try:
+        common = pa.unify_schemas([pa.schema([("", it)]) for it in kinds], promote_options="permissive").types[0]
+    except pa.ArrowException:
+        return pa.string()
+    is_changed = any(kind not in (common, pa.null()) for kind in kinds)
+    return pa.string() if too_long_for_floats and is_changed and holds_type(common, pa.types.is_floating) else common
 
 
 def _read_uniform(data: bytes) -> pa.Table | None:
@@ -50,7 +122,7 @@ def _read_uniform(data: bytes) -> pa.Table | None:
         table.validate(full=True)
     except pa.ArrowException:
         return None
-    return None if any(map(_may_be_rounded, table.columns)) else table
+    return None if any(_is_past_floats(it, pa.types.is_floating) for it in table.columns) else table
 
 
 def _without_timestamps(kind: pa.DataType) -> pa.DataType:
@@ -61,19 +133,21 @@ def _without_timestamps(kind: pa.DataType) -> pa.DataType:
     return pa.string() if pa.types.is_timestamp(kind) else kind
 
 
-def _may_be_rounded(column: pa.ChunkedArray) -> bool:
+def _is_past_floats(column: pa.ChunkedArray, is_kind: Callable[[pa.DataType], bool]) -> bool:
+    """Tell whether any number of that kind is one that a float may round."""
     if pa.types.is_struct(column.type):
-        return any(map(_may_be_rounded, column.flatten()))
+        return any(_is_past_floats(it, is_kind) for it in column.flatten())
     if pa.types.is_list(column.type):
-        return _may_be_rounded(pc.list_flatten(column))
-    return pa.types.is_floating(column.type) and (pc.max(pc.abs(column)).as_py() or 0) >= _LARGEST_EXACT_FLOAT
+        return _is_past_floats(pc.list_flatten(column), is_kind)
+    ends = pc.min_max(column).as_py().values() if is_kind(column.type) else []
+    return any(abs(end or 0) >= _LARGEST_EXACT_FLOAT for end in ends)
 
 
-def _read_mixed(data: bytes, origin: Origin) -> pa.Table:
+def _records(data: bytes, origin: Origin, lines_above: int) -> list[dict[str, Any]]:
     """Parse a line at a time, which can name a bad row and take a key whose values differ in type."""
     decoder = json.JSONDecoder(object_pairs_hook=_object)
     records = []
-    for row, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), 1):
+    for row, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8"), lines_above + 1):
         if not line.strip():
             continue
         try:
@@ -87,8 +161,7 @@ def _read_mixed(data: bytes, origin: Origin) -> pa.Table:
         if not isinstance(record, dict):
             raise origin.error(f"row {row} is not a JSON object; each line must hold one whole object")
         records.append(record)
-    keys = dict.fromkeys(key for record in records for key in record)
-    return pa.table({key: _column([record.get(key) for record in records]) for key in keys})
+    return records
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -106,7 +179,11 @@ def _column(values: list[Any]) -> pa.Array:
             return pa.array(values)
         except (pa.ArrowException, OverflowError):
             pass
-    return pa.array([_value_text(value) for value in values], pa.string())
+    return _column_of(values, pa.string())
+
+
+def _column_of(values: list[Any], kind: pa.DataType) -> pa.Array:
+    return pa.array(list(map(_value_text, values)) if kind == pa.string() else values, kind)
 
 
 def _value_text(value: object) -> str | None:

@@ -2,11 +2,12 @@
 
 import os
 
-from samewise.errors import ConfigError
+from samewise.errors import ConfigError, DataError
 from samewise.io.formats import USUAL_EXTENSIONS, Format, StrPath, extension, format_of
+from samewise.io.listing import files_of, is_many
 from samewise.io.options import ReadOptions
 from samewise.io.origin import Origin
-from samewise.io.source import Source
+from samewise.io.source import PART_BYTES, Source
 
 _DETECT_ALL = ReadOptions()
 # Extensions that are read but not written.
@@ -27,10 +28,32 @@ _NOT_TEXT = {
 def open_source(path: StrPath, options: ReadOptions = _DETECT_ALL) -> Source:
     """Open a file in the format that its extension names. `-` is delimited text on standard input.
 
+    A folder or a glob pattern is all its files, in the order of their names.
+
     Raises:
         ConfigError: The extension or the sheet is unknown.
         DataError: The file is missing or empty, or its header cannot be used. Faults further down surface on reading.
     """
+    return _open_many(path, options) if is_many(path) else _open_file(path, options, may_hold=True)
+
+
+def _open_many(path: StrPath, options: ReadOptions) -> Source:
+    from samewise.io.read_many import ManySource
+
+    files = files_of(path)
+    # Spark leaves a file of no bytes for an empty partition. Whatever is not a plain file is left to its reader.
+    sizes = {file: size for file in files if (size := file.stat().st_size if file.is_file() else 1)}
+    if not sizes:
+        cause = (
+            "every file is empty" if files else "no such file: nothing that can be read is there or fits the pattern"
+        )
+        raise DataError(f"{os.fspath(path)}: {cause}")
+    may_hold = sum(sizes.values()) < PART_BYTES
+    sources = [_open_file(file, options, may_hold=may_hold) for file in sizes]
+    return ManySource(os.fspath(path), sources, list(sizes.values()), len(files) - len(sizes))
+
+
+def _open_file(path: StrPath, options: ReadOptions, *, may_hold: bool) -> Source:
     origin = Origin(path)
     file_format = format_of(path) or _OTHER_EXTENSIONS.get(extension(path))
     if file_format is None and options.delimiter is None:
@@ -54,7 +77,7 @@ def open_source(path: StrPath, options: ReadOptions = _DETECT_ALL) -> Source:
     if file_format is Format.JSON_LINES:
         from samewise.io.read_json_lines import read_json_lines
 
-        return read_json_lines(origin, options.encoding)
+        return read_json_lines(origin, options.encoding, may_hold=may_hold)
 
     from samewise.io.read_delimited import DelimitedSource
 

@@ -15,23 +15,23 @@ _LARGEST_EXACT_FLOAT = 2.0**53
 
 def render_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Spell `column` as `samewise.io.text.as_text` describes."""
-    return pa.chunked_array([_text(_whole(column))])
+    return pa.chunked_array([_text(whole(column))])
 
 
 def render_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Spell `column` for a file: as `render_text` does, but losing no bytes."""
-    return pa.chunked_array([_text(_hex_unless_utf8(_whole(column)))])
+    return pa.chunked_array([_text(_hex_unless_utf8(whole(column)))])
 
 
 def render_json_lines(table: pa.Table) -> pa.Array:
     """Spell each row as a JSON object and a line feed."""
-    values = ordered_map(lambda column: _json(_whole(column)), table.columns)
+    values = ordered_map(lambda column: _json(whole(column)), table.columns)
     return _concatenate("{", *_json_members(table.column_names, values), "}\n")
 
 
 def _json(values: pa.Array) -> pa.Array:
     """Spell each value as JSON. A missing one, NaN and the infinities are the text `null`."""
-    values = _plain(values)
+    values = plain(values)
     kind = values.type
     if pa.types.is_struct(kind):
         spelled = _json_objects(values)
@@ -62,12 +62,12 @@ def _concatenate(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*typed)
 
 
-def _whole(column: pa.ChunkedArray) -> pa.Array:
+def whole(column: pa.ChunkedArray) -> pa.Array:
     """Make one array, because how timestamps and bytes are spelled depends on the rest of their column."""
-    return pa.concat_arrays([_plain(chunk) for chunk in column.chunks or [pa.nulls(0, column.type)]])
+    return pa.concat_arrays([plain(chunk) for chunk in column.chunks or [pa.nulls(0, column.type)]])
 
 
-def _plain(values: pa.Array) -> pa.Array:
+def plain(values: pa.Array) -> pa.Array:
     """Undo the encodings that change how values are stored and not what they are."""
     kind = values.type
     if isinstance(kind, pa.UuidType):
@@ -75,11 +75,11 @@ def _plain(values: pa.Array) -> pa.Array:
     if isinstance(kind, pa.Bool8Type):
         return values.storage.cast(pa.bool_())
     if isinstance(kind, pa.BaseExtensionType):
-        return _plain(values.storage)
+        return plain(values.storage)
     if pa.types.is_dictionary(kind):
-        return _plain(values.dictionary).take(values.indices)
+        return plain(values.dictionary).take(values.indices)
     if pa.types.is_run_end_encoded(kind):
-        return _plain(pc.run_end_decode(values))
+        return plain(pc.run_end_decode(values))
     if pa.types.is_string(kind) or pa.types.is_string_view(kind):
         return values.cast(_TEXT)
     if pa.types.is_binary(kind) or pa.types.is_binary_view(kind) or pa.types.is_fixed_size_binary(kind):
@@ -124,10 +124,17 @@ def _without_exponents(numbers: pa.Array) -> pa.Array:
     return _respell_matches(numbers, "[eE]", lambda number: format(Decimal(number), "f"))
 
 
+def wall_clocks(timestamps: pa.Array) -> pa.Array:
+    return timestamps if timestamps.type.tz is None else pc.local_timestamp(timestamps)
+
+
+def are_midnights(timestamps: pa.Array) -> bool:
+    return bool(timestamps.equals(pc.floor_temporal(timestamps, unit="day")))
+
+
 def _timestamps(values: pa.Array) -> pa.Array:
-    if values.type.tz is not None:
-        values = pc.local_timestamp(values)
-    if values.equals(pc.floor_temporal(values, unit="day")):
+    values = wall_clocks(values)
+    if are_midnights(values):
         return values.cast(pa.date32()).cast(_TEXT)
     return _without_idle_fraction(values.cast(_TEXT))
 
@@ -165,9 +172,14 @@ def _json_members(keys: list[str], values: Iterable[pa.Array]) -> list[pa.Array 
     return parts
 
 
+def as_lists(values: pa.Array) -> pa.Array:
+    """A map is a list of its entries."""
+    kind = values.type
+    return values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))) if pa.types.is_map(kind) else values
+
+
 def _json_arrays(lists: pa.Array) -> pa.Array:
-    if pa.types.is_map(lists.type):
-        lists = lists.cast(pa.list_(pa.struct([lists.type.key_field, lists.type.item_field])))
+    lists = as_lists(lists)
     ends = pc.cumulative_sum(pc.list_value_length(lists).cast(pa.int64()).fill_null(0))
     offsets = pa.concat_arrays([pa.array([0], pa.int64()), ends])
     items = pa.LargeListArray.from_arrays(offsets, _json(lists.flatten()), mask=lists.is_null())

@@ -73,6 +73,18 @@ class Source(ABC):
         """Yield each batch with the fraction of the input read so far."""
 
 
+class ReaderSource(Source):
+    """A caller's reader, which can be read only once."""
+
+    is_repeatable = False
+
+    def __init__(self, reader: pa.RecordBatchReader) -> None:
+        self.name, self.schema, self._reader = "the reader", reader.schema.remove_metadata(), reader
+
+    def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        return ((batch, 0.0) for batch in self._reader)
+
+
 class TableSource(Source):
     """A source whose rows are already in memory."""
 

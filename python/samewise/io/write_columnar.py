@@ -5,7 +5,10 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from samewise.io.witnesses import holds_type, with_summary
+
 _GROUP_ROWS = 1 << 17
+_GROUP_BYTES = 256 << 20
 
 
 def write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO) -> Iterator[int]:
@@ -20,17 +23,32 @@ def write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO
 
 def write_arrow(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO) -> Iterator[int]:
     """Write an Arrow IPC file. Yields the number of rows in each group."""
-    # The format allows a column only one dictionary.
-    return _write_groups((part.unify_dictionaries() for part in parts), pa.ipc.new_file(stream, schema))
+    if any(holds_type(kind, pa.types.is_dictionary) for kind in schema.types):
+        # The format allows a column only one dictionary, which comes before its rows. One row carries it.
+        behind_all = with_summary(parts, lambda table: table.unify_dictionaries().slice(0, 1))
+        parts = (part.unify_dictionaries().slice(extra) for part, extra in behind_all)
+    return _write_groups(parts, pa.ipc.new_file(stream, schema))
 
 
 def _write_groups(parts: Iterable[pa.Table], writer: Any) -> Iterator[int]:
     with writer:
-        for part in parts:
-            for start in range(0, part.num_rows, _GROUP_ROWS):
-                group = part.slice(start, _GROUP_ROWS)
-                writer.write_table(group)
-                yield group.num_rows
+        for group in _groups(parts):
+            writer.write_table(group)
+            yield group.num_rows
+
+
+def _groups(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Cut the rows into groups of one size, wherever the parts end, unless they are too wide to wait in memory."""
+    waiting: list[pa.Table] = []
+    for part in parts:
+        rows = pa.concat_tables([*waiting, part])
+        while rows.num_rows >= _GROUP_ROWS:
+            yield rows.slice(0, _GROUP_ROWS)
+            rows = rows.slice(_GROUP_ROWS)
+        waiting = [rows] if rows.num_rows else []
+        if waiting and rows.nbytes > _GROUP_BYTES:
+            yield waiting.pop()
+    yield from waiting
 
 
 def without_views(field: pa.Field) -> pa.Field:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from samewise import _core
 from samewise.io.parallel import ordered_map
 from samewise.io.text import as_cells
+from samewise.io.witnesses import spelled_alike
 
 _BATCH_ROWS = 1 << 14
 _GZIP_LEVEL = 4
@@ -20,14 +21,18 @@ def write_delimited(
 ) -> Iterator[int]:
     """Write a header and the rows, quoting only where needed. Yields the number of rows in each batch."""
     header = _header(schema.names, delimiter)
-    return _write(header, map(as_cells, parts), lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
+    cells = spelled_alike(schema, parts, as_cells)
+    return _write(header, cells, lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
 
 
-def write_json_lines(parts: Iterable[pa.Table], stream: BinaryIO, *, compress: bool) -> Iterator[int]:
+def write_json_lines(
+    schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO, *, compress: bool
+) -> Iterator[int]:
     """Write an object a row, with every key. Yields the number of rows in each batch."""
     from samewise.io.render import render_json_lines
 
-    return _write(b"", (pa.table([render_json_lines(part)], ["line"]) for part in parts), _joined, stream, compress)
+    lines = spelled_alike(schema, parts, lambda part: pa.table([render_json_lines(part)], ["line"]))
+    return _write(b"", lines, _joined, stream, compress)
 
 
 def _joined(batch: pa.RecordBatch) -> bytes:

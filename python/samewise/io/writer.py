@@ -55,7 +55,7 @@ def write_parts(
     written: Callable[[int], None] | None = None,
     durable: bool = False,
 ) -> None:
-    """As `write_table`, for one or more tables with one schema and the same dictionaries. Only xlsx holds them all.
+    """As `write_table`, for one or more tables with one schema. Only xlsx holds them all in memory.
 
     `written` is called with the number of rows written so far. With `durable`, this returns once they are on disk.
     """
@@ -109,5 +109,5 @@ def _write(schema: pa.Schema, parts: Iterable[pa.Table], path: StrPath, stream: 
     from samewise.io.write_lines import write_delimited, write_json_lines
 
     if file_format is Format.JSON_LINES:
-        return write_json_lines(parts, stream, compress=is_gzip(path))
+        return write_json_lines(schema, parts, stream, compress=is_gzip(path))
     return write_delimited(schema, parts, stream, "\t" if file_format is Format.TSV else ",", compress=is_gzip(path))

@@ -1,21 +1,15 @@
 """The pages of a plan, a cleaning run and an audit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
-import pyarrow as pa
 
 from samewise.exchange.audit import Audit, Drop, FieldAudit, field_audit, key_coverage
 from samewise.report.names import Names
 from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
-from samewise.standardization.cleaning import Cleaned
 from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding
 from samewise.standardization.plan import Plan, Result
 from samewise.wording import counted
 
-# Building every record's keys would cost as much as cleaning them did.
-_SAMPLE_RUNS, _RUN_ROWS = 40, 500
 _MOST_SHAPES = 3
 _BREAKS = {
     "exclude": "on the list of excluded values",
@@ -52,23 +46,15 @@ def plan_page(plan: Plan) -> Page:
 
 def result_page(result: Result) -> Page:
     rows = result.summary.rows
-    sample = [_sampled(each) for each in result._cleaned]
+    sample = {each.field: each.key_sample.values() for each in result._totals}
     keys, linkable = key_coverage(result._plan, sample)
-    fields = [field_audit(each, {}) for each in result._cleaned]
+    fields = [field_audit(each, {}) for each in result._totals]
     audit = Audit(rows, linkable, fields, keys, result.findings, result._plan, result._header)
-    return _page("Cleaning report", f"{counted(rows, 'record')} cleaned", audit, len(sample[0].values))
+    return _page("Cleaning report", f"{counted(rows, 'record')} cleaned", audit, len(sample[result._plan.fields[0]]))
 
 
 def audit_page(audit: Audit) -> Page:
     return _page("Audit", audit.headline(), audit, audit.rows)
-
-
-def _sampled(cleaned: Cleaned) -> Cleaned:
-    values = cleaned.values
-    if len(values) <= _SAMPLE_RUNS * _RUN_ROWS:
-        return cleaned
-    runs = [values.slice(len(values) * at // _SAMPLE_RUNS, _RUN_ROWS) for at in range(_SAMPLE_RUNS)]
-    return replace(cleaned, values=pa.chunked_array([pa.concat_arrays([it for run in runs for it in run.chunks])]))
 
 
 def _page(kind: str, headline: str, audit: Audit, keyed_rows: int) -> Page:

@@ -1,7 +1,7 @@
 """The calls that clean a table."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import pyarrow as pa
 
@@ -39,7 +39,9 @@ class Options(TypedDict, total=False):
     threads: int | None
 
 
-def standardize(data: Any, config: ConfigSource | None = None, **options: Unpack[Options]) -> Any:
+def standardize(
+    data: Any, config: ConfigSource | None = None, *, stream: bool = False, **options: Unpack[Options]
+) -> Any:
     """Clean the person and address columns of `data`, keeping its rows and their order.
 
     >>> standardize([{"First Name": " zoë ", "ZIP": "2057"}]).to_pylist()
@@ -49,6 +51,7 @@ def standardize(data: Any, config: ConfigSource | None = None, **options: Unpack
         data: A path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table.
         config: Alcove's config or a saved plan, as a path, a mapping or YAML text. Without one, the columns are typed
             by their names.
+        stream: Return a `pyarrow.RecordBatchReader`, and never hold a large file or reader whole.
         options: See `Options`.
 
     Returns:
@@ -58,19 +61,19 @@ def standardize(data: Any, config: ConfigSource | None = None, **options: Unpack
         ConfigError: The config or an option is wrong. No row has been read.
         DataError: The input cannot be read, or has no column to clean.
     """
-    planned, frame = plan_and_load(data, config, options)
-    return planned.apply(frame)
+    planned, frame = plan_and_load(data, config, options, load="small" if Node(stream, "stream").flag() else "all")
+    return planned.stream(frame) if stream else planned.apply(frame)
 
 
 def plan(data: Any, config: ConfigSource | Config | None = None, **options: Unpack[Options]) -> Plan:
     """Decide how to clean `data`, from its headers and first values. The arguments are those of `standardize`."""
     if isinstance(data, pa.RecordBatchReader):
         raise TypeError("planning would use up the reader; pass reader.read_all(), or call standardize")
-    return plan_and_load(data, config, options, load=False)[0]
+    return plan_and_load(data, config, options, load="none")[0]
 
 
 def plan_and_load(
-    data: Any, source: ConfigSource | Config | None, options: Options, *, load: bool = True
+    data: Any, source: ConfigSource | Config | None, options: Options, *, load: Literal["all", "small", "none"] = "all"
 ) -> tuple[Plan, Frame]:
     known = Options.__annotations__
     for name in options.keys() - known:
@@ -85,8 +88,8 @@ def plan_and_load(
     )
     strict = Node(options.get("strict", False), "strict").flag()
     config = None if source is None else load_config(source)
-    frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None))
-    frame = frame.loaded() if load else frame
+    frame = to_frame(data, ReadOptions(delimiter=config.csv_delimiter if config else None), whole=load == "all")
+    frame = frame.loaded_if_small() if load == "small" else frame
     complete = complete_config(frame, config, choices)
     # A plan that was saved from a run with no config exchanges as that run did.
     authored = config is not None and config.terms != terms_by_header(Binding(complete).fields, frame.names)

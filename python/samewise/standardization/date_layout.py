@@ -68,7 +68,9 @@ def choose_layout(frame: Frame, column: str, given: str | None, latest_birth_yea
     rivals = [it for it in rivals if 0 < read <= it.count_read(values)]
     if rivals and latest_birth_year is not None and len(values) == SCANNED_VALUES:
         # A sorted file can begin with a thousand days of 12 or less.
-        unread = [(it, it.parser.apply(frame.column(column)).null_count) for it in (layout, *rivals)]
+        layouts = [layout, *rivals]
+        by_part = [[it.parser.apply(part.column(column)).null_count for it in layouts] for part in frame.parts()]
+        unread = list(zip(layouts, map(sum, zip(*by_part, strict=True)), strict=True))
         layout, *rivals = (it for it, count in unread if count == min(count for _, count in unread))
     return DateLayout(layout.repairs, layout.format, is_settled=not rivals)
 

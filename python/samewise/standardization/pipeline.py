@@ -109,6 +109,9 @@ class Pipeline:
             return self._for_dates, as_text(column.cast(pa.date32(), safe=False))
         return self, as_text(column)
 
+    def _reads_as_dates(self, kind: pa.DataType) -> bool:
+        return holds_dates(kind) and self._for_dates is not None
+
     @cached_property
     def _for_dates(self) -> "Pipeline | None":
         """A typed date has no layout to get wrong, so it joins the pipeline where text would have been parsed."""

@@ -11,17 +11,19 @@ import pyarrow as pa
 from samewise import document
 from samewise.errors import ConfigError, DataError, FindingWarning
 from samewise.io.frames import Frame, to_frame
-from samewise.io.headers import look_like_data
 from samewise.io.options import ReadOptions
 from samewise.io.source import Progress
 from samewise.standardization.checks import field_findings
-from samewise.standardization.cleaning import Cleaned, clean_fields
+from samewise.standardization.cleaning import Cleaned
 from samewise.standardization.config import PLAN_HEADING, Config
 from samewise.standardization.fields import GIVEN_CENTURY, UNSETTLED_ORDER, Binding, Field, has_note
 from samewise.standardization.findings import Finding
-from samewise.standardization.planning import check_columns, unused_name
+from samewise.standardization.passes import Passes
+from samewise.standardization.planning import check_columns
 from samewise.standardization.repairs import describe_repairs
-from samewise.standardization.summary import FieldSummary, Summary
+from samewise.standardization.run import Run, as_reader, rehearse
+from samewise.standardization.summary import Summary
+from samewise.standardization.totals import Total
 from samewise.standardization.untyped import untyped_findings
 from samewise.wording import counted, printable, quoted, text_table
 
@@ -40,7 +42,7 @@ class Result:
     # For a report, which then need not clean again.
     _plan: "Plan" = default(repr=False, compare=False)
     _header: list[str] = default(repr=False, compare=False)
-    _cleaned: list[Cleaned] = default(repr=False, compare=False)
+    _totals: list[Total] = default(repr=False, compare=False)
 
 
 class Plan:
@@ -73,33 +75,22 @@ class Plan:
 
     def run(self, data: Any, *, progress: Progress | None = None) -> Result:
         """As `apply`, with a summary. `progress` is called with the fraction done."""
-        frame = self._load(data)
-        cleaned, findings = self._clean(frame, progress)
-        self._report(findings)
-        layout = _layout(frame, cleaned)
-        passed = [(name, source) for name, source in layout if isinstance(source, str)]
-        notes = [f"{old!r} is now {new!r}, since a field has its name." for new, old in passed if new != old]
-        untouched = [name for name, _ in passed]
-        if untouched and look_like_data(frame.names):
-            notes = [
-                f"Left {counted(len(untouched), 'column')} alone. The header looks like data, so they are not named; "
-                "if the file has no row of column names, add one."
-            ]
-            untouched = []
-        summary = Summary(
-            rows=cleaned[0].tally.rows,
-            fields=[FieldSummary.of(each) for each in cleaned],
-            untouched=untouched,
-            notes=notes + self._notes(),
-            findings=findings,
-        )
-        return Result(frame.assemble(layout), summary, findings, self, frame.names, cleaned)
+        run = Run(self, self._load(data), progress)
+        ((frame, layout),) = run.layouts()
+        return run.result(frame.assemble(layout))
+
+    def stream(self, data: Any) -> pa.RecordBatchReader:
+        """As `apply`, in batches. A large file or reader is never held whole, and the screens still see all of it."""
+        run = Run(self, self._open(data))
+        if self._strict:
+            rehearse(run.parts())
+        return as_reader(run.parts())
 
     def audit(self, data: Any) -> "Audit":
         """Report what cleaning drops from `data`, and how many of its records can build each linkage key."""
         from samewise.exchange.audit import audit_of
 
-        report = audit_of(self, self._load(data))
+        report = audit_of(self, self._open(data))
         self._report(report.findings)
         return report
 
@@ -119,26 +110,38 @@ class Plan:
         return PLAN_HEADING + document.dump(self._config.to_document())
 
     def _load(self, data: Any) -> Frame:
-        return to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded()
+        return to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter), whole=True)
+
+    def _open(self, data: Any) -> Frame:
+        return to_frame(data, ReadOptions(delimiter=self._config.csv_delimiter)).loaded_if_small()
+
+    def _passes(self, frame: Frame, progress: Progress | None = None) -> Passes:
+        self._check(frame)
+        return Passes(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
 
     def _clean(self, frame: Frame, progress: Progress | None = None) -> tuple[list[Cleaned], list[Finding]]:
-        self._check(frame)
-        cleaned = clean_fields(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
+        passes = self._passes(frame.loaded(), progress)
+        ((_, cleaned),) = passes.parts()
+        return cleaned, self._findings(passes)
+
+    def _findings(self, passes: Passes) -> list[Finding]:
+        frame, suspects = passes.frame, passes.suspects()
         # Fields that read one column would each report its faults.
         found: dict[tuple[str, str], Finding] = {}
-        for each in cleaned:
+        for each in passes.totals:
             is_unsettled, is_given = (self._has_note(each.field, note) for note in (UNSETTLED_ORDER, GIVEN_CENTURY))
-            for finding in field_findings(each, is_unsettled=is_unsettled, century_is_given=is_given):
+            suspect = suspects.get(each.field)
+            for finding in field_findings(each, suspect, is_unsettled=is_unsettled, century_is_given=is_given):
                 found.setdefault((finding.column, finding.kind), finding)
         read = {frame.name_for(field.column) for field in self._binding.read_fields}
         untyped = untyped_findings(
             frame,
             [name for name in frame.names if name not in read],
-            cleaned[0].tally.rows,
+            passes.totals[0].tally.rows,
             declared={frame.name_for(column["name"]) for column in self._config.metadata or []},
             typed={field.type for field in self.fields},
         )
-        return cleaned, [*found.values(), *untyped]
+        return [*found.values(), *untyped]
 
     def _report(self, findings: list[Finding]) -> None:
         """Warn of each finding, or under `strict` fail on them."""
@@ -180,15 +183,3 @@ def _frames_within_package() -> int:
     while sys._getframe(level).f_back and sys._getframe(level).f_globals.get("__name__", "").startswith("samewise."):
         level += 1
     return level
-
-
-def _layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.ChunkedArray | str]]:
-    read_from: dict[str, list[tuple[str, pa.ChunkedArray | str]]] = {}
-    for each in cleaned:
-        read_from.setdefault(frame.name_for(each.field.column), []).append((each.field.name, each.values))
-    field_names = {each.field.name for each in cleaned}
-    layout = []
-    for name in frame.names:
-        kept_as = unused_name(name, field_names | set(frame.names), "_input") if name in field_names else name
-        layout += read_from.get(name, [(kept_as, name)])
-    return layout

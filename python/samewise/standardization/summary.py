@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from samewise._core import MAX_VALUE_BYTES
-from samewise.standardization.cleaning import Cleaned
+from samewise.standardization.cleaning import Counted
 from samewise.standardization.defaults import drop_reason
 from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding, finding_lines
@@ -30,7 +30,7 @@ class FieldSummary:
     reasons: dict[str, int]
 
     @classmethod
-    def of(cls, cleaned: Cleaned) -> "FieldSummary":
+    def of(cls, cleaned: Counted) -> "FieldSummary":
         field, tally = cleaned.field, cleaned.tally
         reasons = Counter({f"longer than {MAX_VALUE_BYTES >> 20} MiB": tally.oversized})
         for at, count in enumerate(tally.dropped_by_step):

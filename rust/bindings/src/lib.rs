@@ -40,7 +40,7 @@ mod _core {
         founding_ids, joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,
     };
     #[pymodule_export]
-    use crate::standardize::{Drops, Pipeline, beside_last_names, shared_values};
+    use crate::standardize::{Drops, Pipeline, SharedValues, beside_last_names, shared_values, sightings};
     #[pymodule_export]
     use crate::survivors::{moments, surviving_rows};
 

@@ -1,10 +1,13 @@
+use std::sync::RwLock;
+
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyBytes, PyString};
 use pyo3_arrow::PyChunkedArray;
 use samewise_standardize::field::Field;
 use samewise_standardize::screen::{self, People};
+use samewise_standardize::sightings as in_parts;
 use samewise_standardize::{self as core, Value};
 use samewise_text::column::Cells;
 
@@ -97,12 +100,61 @@ pub fn shared_values(
     limit: usize,
     threads: Threads,
 ) -> PyResult<Drops> {
-    let rows = row_count(&column);
-    let values = field(&column, rows)?;
+    with_people(&column, first_names, birth_dates, |values, people| {
+        let drops = run(py, threads, |workers| screen::shared_values(values, people, limit, workers))?;
+        Ok(Drops { drops, rows: values.rows() })
+    })
+}
+
+#[pyfunction]
+pub fn sightings(
+    py: Python<'_>,
+    column: PyChunkedArray,
+    first_names: Option<PyChunkedArray>,
+    birth_dates: Option<PyChunkedArray>,
+    threads: Threads,
+) -> PyResult<Vec<Bound<'_, PyBytes>>> {
+    with_people(&column, first_names, birth_dates, |values, people| {
+        let buckets = run(py, threads, |workers| in_parts::observe(values, people, workers))?;
+        Ok(buckets.into_iter().map(|records| PyBytes::new(py, &records)).collect())
+    })
+}
+
+fn with_people<R>(
+    column: &PyChunkedArray,
+    first_names: Option<PyChunkedArray>,
+    birth_dates: Option<PyChunkedArray>,
+    work: impl FnOnce(&Field, &People) -> PyResult<R>,
+) -> PyResult<R> {
+    let rows = row_count(column);
     let first_names = first_names.map(|column| field(&column, rows)).transpose()?;
     let birth_dates = birth_dates.map(|column| field(&column, rows)).transpose()?;
-    let people = People { first_names: first_names.as_ref(), birth_dates: birth_dates.as_ref() };
-    Ok(Drops { drops: run(py, threads, |workers| screen::shared_values(&values, &people, limit, workers))?, rows })
+    work(&field(column, rows)?, &People { first_names: first_names.as_ref(), birth_dates: birth_dates.as_ref() })
+}
+
+#[pyclass(frozen, module = "samewise._core")]
+pub struct SharedValues(RwLock<in_parts::SharedValues>);
+
+#[pymethods]
+impl SharedValues {
+    #[new]
+    fn new() -> Self {
+        SharedValues(RwLock::default())
+    }
+
+    fn add_bucket(&self, py: Python<'_>, records: &[u8], limit: usize) {
+        py.detach(|| {
+            let shared = in_parts::decide(records, limit);
+            self.0.write().expect("no holder of the lock panics").0.extend(shared);
+        });
+    }
+
+    fn drops(&self, py: Python<'_>, column: PyChunkedArray, threads: Threads) -> PyResult<Drops> {
+        let rows = row_count(&column);
+        let values = field(&column, rows)?;
+        let shared = || self.0.read().expect("no holder of the lock panics");
+        Ok(Drops { drops: run(py, threads, |workers| shared().drops(&values, workers))?, rows })
+    }
 }
 
 #[pyfunction]

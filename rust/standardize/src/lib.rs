@@ -6,6 +6,7 @@ pub mod field;
 mod pipeline;
 mod regex;
 pub mod screen;
+pub mod sightings;
 mod steps;
 mod tally;
 

@@ -1,6 +1,7 @@
 //! The rules that read more than one value: shared values, and a first name beside a listed last name.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Deref;
 
 use arrow_array::ArrayRef;
 use foldhash::HashSet;
@@ -12,7 +13,7 @@ use smallvec::SmallVec;
 use crate::field::{Chunk, Field, FieldBuilder};
 
 /// Values to take out of a field, in order: each as its row and its place among that row's values.
-pub struct Drops(Vec<(usize, u32)>);
+pub struct Drops(pub(crate) Vec<(usize, u32)>);
 
 /// The two fields that tell people apart. Either may be absent from the file.
 pub struct People<'a> {
@@ -22,10 +23,10 @@ pub struct People<'a> {
 
 /// One value in one row.
 #[derive(Clone, Copy, Default)]
-struct Sighting {
-    hash: u32,
-    member: u32,
-    row: usize,
+pub(crate) struct Sighting {
+    pub hash: u32,
+    pub member: u32,
+    pub row: usize,
 }
 
 /// Finds the values that more than `limit` people hold.
@@ -56,7 +57,7 @@ fn observe(chunk: &Chunk, partitions: usize, hasher: &impl BuildHasher) -> Vec<V
 }
 
 /// Every sighting of a value on more rows than `limit`, and a few others.
-fn frequent<'a>(sightings: impl Iterator<Item = &'a [Sighting]> + Clone, limit: usize) -> Vec<Sighting> {
+pub(crate) fn frequent<'a>(sightings: impl Iterator<Item = &'a [Sighting]> + Clone, limit: usize) -> Vec<Sighting> {
     let slots = (sightings.clone().map(<[_]>::len).sum::<usize>() * 8).next_power_of_two();
     let slot = |sighting: &Sighting| sighting.hash as usize & (slots - 1);
     let mut counts = vec![0u8; slots];
@@ -70,40 +71,49 @@ fn frequent<'a>(sightings: impl Iterator<Item = &'a [Sighting]> + Clone, limit: 
 fn decide(mut sightings: Vec<Sighting>, field: &Field, people: &People, limit: usize) -> Vec<(usize, u32)> {
     let value = |sighting: &Sighting| field.get(sighting.row).nth(sighting.member as usize);
     let (mut drops, mut persons) = (Vec::new(), Vec::new());
+    for_each_value(&mut sightings, limit, value, |holders| {
+        persons.clear();
+        persons.extend(holders.iter().map(|it| (part(people.first_names, it.row), part(people.birth_dates, it.row))));
+        if count_people(&mut persons) > limit {
+            drops.extend(holders.iter().map(|sighting| (sighting.row, sighting.member)));
+        }
+    });
+    drops
+}
+
+/// Calls `visit` with the sightings of each value that has more than `limit`.
+pub(crate) fn for_each_value<V: Ord>(
+    sightings: &mut [Sighting],
+    limit: usize,
+    value: impl Fn(&Sighting) -> V,
+    mut visit: impl FnMut(&[Sighting]),
+) {
     sightings.sort_unstable_by_key(|sighting| sighting.hash);
     for same_hash in sightings.chunk_by_mut(|a, b| a.hash == b.hash).filter(|group| group.len() > limit) {
         // The hash only brings rows together. The values themselves decide.
-        same_hash.sort_unstable_by_key(value);
-        for holders in same_hash.chunk_by(|a, b| value(a) == value(b)).filter(|group| group.len() > limit) {
-            persons.clear();
-            persons
-                .extend(holders.iter().map(|it| (part(people.first_names, it.row), part(people.birth_dates, it.row))));
-            if count_people(&mut persons) > limit {
-                drops.extend(holders.iter().map(|sighting| (sighting.row, sighting.member)));
-            }
-        }
+        same_hash.sort_unstable_by_key(&value);
+        same_hash.chunk_by(|a, b| value(a) == value(b)).filter(|group| group.len() > limit).for_each(&mut visit);
     }
-    drops
 }
 
 /// A first name or birth date: empty if missing, sorted if a split gave several.
 type Part<'a> = SmallVec<[&'a str; 1]>;
 
-fn part(field: Option<&Field>, row: usize) -> Part<'_> {
+pub(crate) fn part(field: Option<&Field>, row: usize) -> Part<'_> {
     let mut part: Part = field.map(|field| field.get(row).collect()).unwrap_or_default();
     part.sort_unstable();
     part
 }
 
 /// A record that lacks a part is the same person as any complete record that agrees with the rest of it.
-fn count_people<'a>(persons: &mut Vec<(Part<'a>, Part<'a>)>) -> usize {
+pub(crate) fn count_people<T, P: Ord + Hash + Deref<Target = [T]>>(persons: &mut Vec<(P, P)>) -> usize {
     persons.sort_unstable();
     persons.dedup();
     let complete = || persons.iter().filter(|(name, date)| !name.is_empty() && !date.is_empty());
     let mut people = complete().count();
     if people < persons.len() {
         let (names, dates): (HashSet<_>, HashSet<_>) = complete().map(|(name, date)| (name, date)).unzip();
-        let stands_alone = |(name, date): &&(Part<'a>, Part<'a>)| match (name.is_empty(), date.is_empty()) {
+        let stands_alone = |(name, date): &&(P, P)| match (name.is_empty(), date.is_empty()) {
             (false, true) => !names.contains(name),
             (true, false) => !dates.contains(date),
             _ => false,
