@@ -15,7 +15,6 @@ use crate::matcher::Matcher;
 use crate::profile::Profile;
 use crate::score::Scorer;
 
-const DRAWN_PAIRS: usize = 60_000;
 const FITTED_PAIRS: usize = 40_000;
 const ITERATIONS: usize = 12;
 
@@ -76,18 +75,19 @@ impl Related {
     }
 }
 
-/// Sets `u` from pairs of units that lie some way apart in hash order, and in different clusters.
+/// Sets `u` from about so many `pairs` of units that lie some way apart in hash order, and in different clusters.
 pub fn estimate_chances(
     profile: &mut Profile,
     shipped: &Profile,
     matcher: &Matcher,
     units: &Units,
     clusters: &[u32],
+    pairs: usize,
     workers: &Workers,
 ) -> Result<(), Cancelled> {
     // A few units met many times stay in cache, but too few would not show the file.
-    let drawn = units.len().min(DRAWN_PAIRS / 8);
-    let offsets: Vec<usize> = (1..drawn.div_ceil(2).min(DRAWN_PAIRS / drawn.max(1) + 1)).collect();
+    let drawn = units.len().min(pairs / 8);
+    let offsets: Vec<usize> = (1..drawn.div_ceil(2).min(pairs / drawn.max(1) + 1)).collect();
     let counts = workers.map(&offsets, |offset| {
         let mut cells = NO_CELLS;
         for (a, b) in (0..drawn).map(|a| (a, (a + offset) % drawn)).filter(|&(a, b)| clusters[a] != clusters[b]) {

@@ -36,10 +36,11 @@ use units::Units;
 /// The pairs that are compared: so many a record, but never fewer in all than a small file can afford.
 const PAIRS_A_RECORD: u64 = 2;
 const FEWEST_PAIRS: u64 = 1_000_000;
-/// Each round counts frequencies by the clusters of the one before, and the first by those of the shipped profile,
-/// which was made for large files.
-const ROUNDS: usize = 3;
-const ROUNDS_IN_A_LARGE_FILE: usize = 1;
+/// For each round of calibration, the pairs that it draws. Each round counts frequencies by the clusters of the one
+/// before, and the first by those of the shipped profile, which was made for large files. With fewer pairs in the last,
+/// the luck of the draw at rare levels shows in the result.
+const ROUNDS: &[usize] = &[60_000, 60_000, 480_000];
+const ROUNDS_IN_A_LARGE_FILE: &[usize] = &[120_000];
 const LARGE_FILE: usize = 80_000;
 
 #[derive(Clone, Copy, Default)]
@@ -159,12 +160,13 @@ fn calibrated(
     };
     let counts = Counts::new(&matcher, units, workers)?;
     let mut edges = find_edges(&matcher, &shipped)?;
-    for round in 0..if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS_IN_A_LARGE_FILE } {
+    let rounds = if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS_IN_A_LARGE_FILE };
+    for (round, &drawn) in rounds.iter().enumerate() {
         let provisional = cluster::provisional(&edges.links(&matcher, workers)?, units);
         let census = counts.by_cluster(&provisional, workers)?;
         let mut profile = Profile { frequencies: census.frequencies(), ..matcher.profile().clone() };
         matcher = compiled(profile.clone());
-        calibrate::estimate_chances(&mut profile, &shipped, &matcher, units, &provisional, workers)?;
+        calibrate::estimate_chances(&mut profile, &shipped, &matcher, units, &provisional, drawn, workers)?;
         census.set_rare_chances(&mut profile, &shipped);
         if counts.has_words() {
             // Levels of word overlap change with the frequencies.
