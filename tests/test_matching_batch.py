@@ -244,5 +244,5 @@ def test_evaluate_takes_labels_by_record_or_by_pair():
             assert sw.evaluate(*tables, labels=labels, thresholds=[]).score == expected
     judged = [{**by_pair[0], "label": "yes"}, {**by_pair[1], "label": "no"}]
     assert sw.evaluate(ROWS, labels=judged, thresholds=[]).score.precision == 0.5
-    with pytest.raises(sw.DataError, match="1 id that no record has"):
+    with pytest.raises(sw.DataError, match="no labelled pair"):
         sw.evaluate(ROWS, labels=[{"left_id": "r0", "right_id": "nobody"}])

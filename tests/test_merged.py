@@ -373,3 +373,63 @@ def test_a_link_keeps_columns_that_differ_in_a_sign():
     left, right = [{"id": 1, **PERSON, "Discount $": "5"}], [{"id": 2, **PERSON, "Discount %": "20"}]
     (record,) = sw.link(left, right).merged().to_pylist()
     assert (record["Discount $"], record["Discount %"]) == ("5", "20")
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        "0,0,1,U",
+        "N,N,✓",
+        "☐,☐,☑",
+        "OK,OK,DNC",
+        "Allow,Allow,Do Not Allow",
+        "Granted,Granted,Withdrawn",
+        "否,否,是",
+        "لا,لا,نعم",
+        "Nej,Nej,Ja",
+        "OK,OK,Y",
+    ],
+)
+def test_answers_are_known_under_any_header(answers):
+    assert merge({"Post": answers.split(",")})["conflicts"] == ["Post"]
+
+
+@pytest.mark.parametrize("header", ["HasOptedOutOfEmail", "do_not_call", "Marketing Consent"])
+@pytest.mark.parametrize("answers", [["hapana", "hapana", "ndiyo"], [0, 0, 1, 2], ["N", "N", "★"]])
+def test_a_header_that_asks_makes_any_values_answers(header, answers):
+    assert merge({header: answers})["conflicts"] == [header]
+
+
+def test_a_column_of_few_values_is_not_voted_on_unless_it_has_a_rule():
+    columns = {"Barua": ["hapana"] * 11 + ["ndiyo"], "Seen": ["2024-01-01"] * 11 + ["2023-01-01"]}
+    assert merge(columns)["conflicts"] == ["Barua"]
+    assert merge(columns, rules={"Barua": "commonest"})["Barua"] == "hapana"
+    assert merge({"Barua": ["-", "n/a", "n/a", "★"]})["Barua"] == "★"
+
+
+def test_the_command_counts_conflicts_by_column(tmp_path):
+    write_table(pa.table(cluster({"Opt Out": ["Y", "N"]})), tmp_path / "in.csv")
+    call = ["dedupe", str(tmp_path / "in.csv"), "-o", "-", "--merged", str(tmp_path / "merged.csv")]
+    assert "left empty: 'Opt Out' in 1 merged record." in CliRunner().invoke(main, call).stderr
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "other"),
+    [
+        ("Phone", "413 555 0147 x12", "413 555 0147 x34"),
+        ("Phone", "413 555 0147", "13888888888"),
+        ("Phone", "413 555 0147", "1-800-FLOWERS"),
+        ("Phone", "1-800-555-HELP", "1-800-555-CARE"),
+        ("Email", "ida@lund.org", "na@lund.org"),
+        ("Email", "ida@lund.org", "test@lund.org"),
+        ("Email", "ida@lund.org", "张伟@例子.中国"),
+    ],
+)
+def test_a_contact_that_matching_would_not_use_is_kept(column, usual, other):
+    record = merge({column: [usual, usual, other]})
+    assert {record[column], *record[f"other_{column.lower()}s"]} == {usual, other}
+
+
+def test_the_items_of_a_list_are_kept_singly():
+    emails = [["a@lund.org", "z@lund.org"]] * 2 + [["c@lund.org", "a@lund.org", "b@lund.org"]]
+    assert merge({"Email": emails})["other_emails"] == ["b@lund.org", "c@lund.org"]

@@ -152,7 +152,7 @@ def test_a_link_tells_its_sides_apart_and_lines_up_their_columns(tmp_path):
     assert pair.why == "The suffixes name two generations."
     review.export_sheet(tmp_path / "sheet.xlsx")
     header = next(openpyxl.load_workbook(tmp_path / "sheet.xlsx").active.values)
-    assert (header[4:6], header[-3]) == (("fullname (left)", "Full Name (right)"), "Ward (right)")
+    assert (header[4:6], header[-6]) == (("fullname (left)", "Full Name (right)"), "Ward (right)")
     assert "Ward (left)" not in header
     review.decide(2, 1, same=False)
     assert shown(review) == ("1", "2")
@@ -220,9 +220,9 @@ def test_headers_and_cells_stay_text_in_a_sheet(tmp_path):
 @pytest.mark.parametrize(
     ("row", "fault"),
     [
-        (("b1", "a1", "different"), "1 row (2, counting from 1) that another row or the decisions file marks"),
-        (("c1", "b1", "same"), "2 rows (1, 2, counting from 1) that another row"),
-        (("a1", "secret", "same"), "1 row (2, counting from 1) with an id that this run lacks"),
+        (("b1", "a1", "different"), "marks the pair the other way in 1 row (2, counting from 1)"),
+        (("c1", "b1", "same"), "the other way in 2 rows (1, 2, counting from 1)"),
+        (("a1", "secret", "same"), "an id that this run lacks in 1 row (2, counting from 1)"),
         (("a2", "c1", "secret"), "neither same nor different"),
     ],
 )
@@ -251,7 +251,7 @@ def test_a_sheet_is_laid_out_for_marking(tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "sheet.xlsx").active
     (choice,) = sheet.data_validations.dataValidation
     assert (str(choice.sqref), choice.formula1) == ("A2", '"same,different"')
-    assert (sheet.freeze_panes, sheet.auto_filter.ref, sheet["A1"].font.bold) == ("A2", "A1:J2", True)
+    assert (sheet.freeze_panes, sheet.auto_filter.ref, sheet["A1"].font.bold) == ("A2", "A1:M2", True)
     assert [int(sheet.column_dimensions[it].width) for it in "AEG"] == [13, 25, 50]
     assert (sheet["I1"].value, sheet["I2"].value) == ("differences", "note")
 

@@ -146,7 +146,7 @@ def surviving_rows(
     clusters: pa.ChunkedArray,
     ids: pa.Array,
     left_rows: int,
-    fields: Sequence[tuple[Sequence[_MergedColumn], pa.Array | None]],
+    fields: Sequence[tuple[Sequence[_MergedColumn], pa.Array | None, bool | None]],
     record_ranks: pa.Array | None,
     threads: int | None,
 ) -> _Columns: ...

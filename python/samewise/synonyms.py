@@ -96,6 +96,7 @@ _COMPANIES = (
     "client customer company account business organization organisation org firm entity vendor supplier "
     "employer site facility store legal trading"
 )
+_SHORT_OWNERS = ["cust", "acct", "emp", "mbr", "memb", "pat", "vend", "supp", "kunden", "klant"]
 _OWNERS = {"individual": _PEOPLE, "entity": _COMPANIES, "address": f"{_PEOPLE} {_COMPANIES}"}
 
 # Words that say which of several values a column holds, the most telling first. "" is a header with none.
@@ -108,6 +109,23 @@ OTHER_KINDS = ["shipping", "delivery", "address2", "secondary", "alternate", "al
 
 # What changes nothing: `DOB (DD/MM/YYYY)`, `Email (optional)`, `Phone 1 - Value`, `E-mail 2 Address`.
 _REMARK = re.compile(r"(?i)[(\[](optional|required|[dmy]+(\W?[dmy]+){2})[)\]]|(?<=\d) - value$|(?<=mail \d) address$")
+
+_COMPARISON_LABELS = {
+    "dob": "birth date",
+    "accountname": "account name",
+    "nationalidnumber": "national ID",
+    "taxnumber": "tax number",
+    "vatnumber": "VAT number",
+}
+
+# In a header, the first ask for a yes or a no, unless the second make it the when or the why of one.
+_QUESTION = re.compile(
+    r"\b(opt(ed|s)? ?(in|out)s?|do ?not|don ?t|dn[cme]|(ok|okay|may|can|no) (to )?(contact|call|e?mail|text|sms|share)"
+    r"|consent\w*|(un)?subscribed?|unsub|suppress\w*|permissions?|permitted|allow(ed|s)?|contactable|mailable|gdpr"
+    r"|newsletter|deceased|flag|y n|yn|einwilligung|werbesperre|toestemming|samtycke|consenso)\b"
+    r"|^(is|has) |\bdonot|opt(ed)?out|同意|退订|配信停止|수신거부|موافقة|согласие"
+)
+_ABOUT_AN_ANSWER = re.compile(r"\b(date|dt|time|timestamp|at|on|by|reason|source|notes?|id|version)$|^date\b")
 
 
 class Header(NamedTuple):
@@ -156,8 +174,24 @@ def attribute_of_header(header: str, party: str = "individual") -> str | None:
     return found.attribute if found else None
 
 
+def comparison_label(name: str) -> str:
+    return _COMPARISON_LABELS.get(name, name)
+
+
+def asks_yes_or_no(header: str) -> bool:
+    """Tell whether a header is that of an opt-out, a consent or a flag.
+
+    >>> asks_yes_or_no("HasOptedOutOfEmail"), asks_yes_or_no("do_not_call"), asks_yes_or_no("Consent Date")
+    (True, True, False)
+    """
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", header).casefold()))
+    return bool(_QUESTION.search(words)) and not _ABOUT_AN_ANSWER.search(words)
+
+
 def is_identifier(header: str) -> bool:
-    """Tell whether a header names a record's id, as `id`, `Contact ID`, `recordId` and `Customer No.` do."""
-    owners = "|".join([*_OWNERS["address"].split(), "record", "rec", "row", "lead", "unique"])
+    """Tell whether a header names a record's id, as `id`, `Contact ID`, `recordId` and `CustNo` do."""
+    owners = "|".join([*_OWNERS["address"].split(), "record", "rec", "row", "lead", "unique", *_SHORT_OWNERS])
     by_last_word = re.search(r"(?i:(?<![^\W_])(id|identifier|guid|uuid))\W*$|[a-z](Id|ID)$|^(?i:id)[\W_]", header)
-    return bool(by_last_word or re.fullmatch(f"({owners})(id|no|num|number|key|ref)", folded(header)))
+    # A contact number is a phone.
+    numbered = f"(?!contact(n|$))({owners})(no|nr|nbr|num|number)|({owners})(id|key|ref)"
+    return bool(by_last_word or re.fullmatch(numbered, folded(header.replace("#", "no"))))

@@ -94,15 +94,16 @@ def _cluster(job: MatchingJob, staging: Staging, given: list[str | Source], **se
     with progress_bar("reading", "preparing", "matching", "writing") as start:
         tables = [job.read(it, start("reading")) for it in given]
         if "merged" in paths:
-            from samewise.matching.survivors import check_rules
+            from samewise.matching.survivors import check_rules, conflict_notes
 
             check_rules([*(name for it in tables for name in it.names), *["side"] * (len(tables) > 1)], **merging)
         matches = run(*tables, **job.arguments, **settings, stages=start)
         start("writing")
+        merged = [matches.merged(**merging)] if "merged" in paths else []
         parts: dict[str, Callable[[], Iterable[pa.Table]]] = {
             "output": matches._record_parts,
             "pairs": matches._pair_parts,
-            "merged": lambda: [matches.merged(**merging)],
+            "merged": lambda: merged,
             "contradictions": lambda: [matches.contradictions],
         }
         for name in filter(paths.__contains__, _TABLES):
@@ -110,7 +111,7 @@ def _cluster(job: MatchingJob, staging: Staging, given: list[str | Source], **se
         if "save_profile" in paths:
             matches.profile.save(paths["save_profile"], inputs=inputs)
         save_report(matches, paths.get("report"), inputs)
-    job.report(matches.summary, *staging.notes())
+    job.report(matches.summary, *(note for it in merged for note in conflict_notes(it)), *staging.notes())
 
 
 def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], **settings: Any) -> None:

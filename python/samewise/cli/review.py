@@ -31,6 +31,11 @@ if TYPE_CHECKING:
     help="As in the run. After a link, columns of one attribute are shown together. Repeatable.",
 )
 @click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
+@click.option(
+    "--one-to-one/--no-one-to-one",
+    default=None,
+    help="Whether a record of a link can have one partner only. Default: yes, if none has two.",
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: a free one.")
 def review(
     clusters: str,
@@ -41,6 +46,7 @@ def review(
     ids: tuple[str, ...],
     columns: dict[str, str],
     cluster_column: str,
+    one_to_one: bool | None,
     port: int,
 ) -> None:
     """Settle a run's doubtful pairs, in a local page or a spreadsheet.
@@ -52,7 +58,17 @@ def review(
     """
     from samewise.review import Review
 
-    opened = Review(clusters, pairs, decisions, id=ids or None, columns=columns, cluster_column=cluster_column)
+    opened = Review(
+        clusters,
+        pairs,
+        decisions,
+        id=ids or None,
+        columns=columns,
+        cluster_column=cluster_column,
+        one_to_one=one_to_one,
+    )
+    if opened.one_to_one and one_to_one is None:
+        click.echo("Taking the link as one-to-one, since no record has two partners; see --no-one-to-one.", err=True)
     if from_sheet is not None:
         click.echo(f"Added {counted(opened.import_sheet(from_sheet), 'decision')}.", err=True)
     if to_sheet is not None:

@@ -1,6 +1,5 @@
 """A reviewer's decisions that two records are the same or different, and the file that keeps them."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,58 +12,82 @@ from samewise.io.formats import StrPath
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import are_missing, text
+from samewise.matching.decision_marks import CHECK, MARKS, ROW, checks, records_in, require_fit
+from samewise.matching.decision_marks import ENDS as ENDS
+from samewise.matching.decision_rows import name_of, refuse_rows
 from samewise.matching.ids import rows_of
 from samewise.matching.inputs import Input, require_ids
 from samewise.synonyms import folded
 from samewise.wording import counted
 
 FORMAT = 1
-ENDS = ["left_id", "right_id"]
 SCHEMA = pa.schema({"left_id": pa.large_string(), "right_id": pa.large_string(), "same": pa.bool_()})
+MARKED = pa.schema([*SCHEMA, *((name, pa.large_string()) for name in MARKS)])
 _VERSION_COLUMN = "samewise_decisions"
+FILE_COLUMNS = [*ENDS, "decision", *MARKS, CHECK, _VERSION_COLUMN]
 _VERDICT_COLUMNS = ("decision", "label", "match", "is_match", "same")
-_SAME = ["same", "s", "yes", "y", "true", "1", "match"]
-_DIFFERENT = ["different", "d", "no", "n", "false", "0", "no_match"]
+_SAME = ["same", "s", "yes", "y", "true", "1", "1.0", "match"]
+_DIFFERENT = ["different", "d", "no", "n", "false", "0", "0.0", "no_match"]
 _UNDECIDED = ["", "skip", "?", "unsure", "review"]
-_ROWS_SHOWN = 5
 
 
 def read_decisions(source: Any) -> pa.Table:
     """Return the decided pairs of a file or a table, in `SCHEMA`. Rows without a decision are passed over."""
+    return read_marked(source).select(SCHEMA.names)
+
+
+def read_marked(source: Any) -> pa.Table:
+    """As `read_decisions`, in `MARKED` and with each one's `ROW`."""
     frame = to_frame(source).loaded()
     if not frame.names:
-        return SCHEMA.empty_table()
-    where = os.fspath(source) if isinstance(source, str | os.PathLike) else "the decisions"
+        return MARKED.empty_table().append_column(ROW, pa.array([], pa.int64()))
     ends, verdict = [column_named(frame, [end]) for end in ENDS], verdict_column(frame)
     if verdict is None or None in ends:
-        raise DataError(f"{where}: decisions need left_id, right_id and decision; {describe_columns(frame.names)}")
-    return decided_pairs(frame, [str(end) for end in ends], verdict, where)
+        needs = "decisions need left_id, right_id and decision"
+        raise DataError(f"{name_of(source)}: {needs}; {describe_columns(frame.names)}")
+    return decided_pairs(frame, [str(end) for end in ends], verdict, source)
 
 
-def decided_pairs(frame: Frame, ends: Sequence[str], verdict: str, where: str) -> pa.Table:
+def decided_pairs(frame: Frame, ends: Sequence[str], verdict: str, source: Any) -> pa.Table:
+    """`frame` was read from `source`."""
+
+    def cells(name: str) -> pa.ChunkedArray:
+        is_given = name in frame.readable_names
+        return text(frame.column(name) if is_given else pa.chunked_array([pa.nulls(len(rows))])).fill_null("")
+
+    where, rows = name_of(source), pa.arange(0, frame.likely_rows())
     if {"matchscore", "linked"} <= set(frame.names) and verdict == "decision":
         raise DataError(
             f"{where}: these are a run's pairs, and `decision` is the run's own; "
             "mark them in a new column `label`, or use samewise review"
         )
-    if _VERSION_COLUMN in frame.names:
-        versions = set(pc.unique(text(frame.column(_VERSION_COLUMN))).to_pylist()) - {None, ""}
-        if versions - {str(FORMAT)}:
-            raise DataError(f"{where}: this release reads decisions of format {FORMAT} only")
-    words = pc.utf8_lower(pc.utf8_trim_whitespace(text(frame.column(verdict)).fill_null("")))
+    versions = pc.replace_substring_regex(pc.unique(pc.utf8_trim_whitespace(cells(_VERSION_COLUMN))), r"[.,]0+$", "")
+    if set(versions.to_pylist()) - {"", str(FORMAT)}:
+        raise DataError(f"{where}: this release reads decisions of format {FORMAT} only")
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(cells(verdict)))
     found = pc.index_in(words, value_set=pa.array([*_SAME, *_DIFFERENT, *_UNDECIDED], words.type))
-    _refuse(found.is_null(), f"{where}: the column {verdict!r} is neither same nor different (or yes or no)")
-    is_decided = pc.less(found, len(_SAME) + len(_DIFFERENT))
-    ids = [text(frame.column(end)).fill_null("") for end in ends]
-    _refuse(pc.and_(is_decided, pc.or_(*(pc.equal(it, "") for it in ids))), f"{where}: an id is missing")
-    return pa.table([*ids, pc.less(found, len(_SAME))], SCHEMA).filter(is_decided)
+    refuse_rows(
+        source, pc.filter(rows, found.is_null()), f"the column {verdict!r} is neither same nor different (or yes or no)"
+    )
+    columns = [*map(cells, ends), pc.less(found, len(_SAME)), *map(cells, MARKS), rows, cells(CHECK)]
+    table = pa.table(columns, [*MARKED.names, ROW, CHECK]).filter(pc.less(found, len(_SAME) + len(_DIFFERENT)))
+    refuse_rows(source, table.filter((pc.field(ENDS[0]) == "") | (pc.field(ENDS[1]) == ""))[ROW], "an id is missing")
+    checked = table.filter(pc.field(CHECK) != "")
+    refuse_rows(
+        source,
+        checked[ROW].filter(pc.not_equal(checked[CHECK], checks(*checked.select(ENDS).columns))),
+        "the two ids are not those that were written together",
+        "a column was sorted by itself, or ids lost their leading zeros. Go back to an earlier copy; "
+        f"or if you changed the ids on purpose, clear their {CHECK}",
+    )
+    return table.drop_columns(CHECK)
 
 
 def write_decisions(decisions: pa.Table, path: StrPath) -> None:
-    """Replace the file with a table in `SCHEMA`. It is whole and on disk when this returns."""
-    write_parts(
-        [_spelled(decisions).append_column(_VERSION_COLUMN, pa.repeat(FORMAT, len(decisions)))], path, durable=True
-    )
+    """Replace the file with a table in `MARKED`. It is whole and on disk when this returns."""
+    added = [*decisions.select(MARKS).columns, checks(*decisions.select(ENDS).columns)]
+    columns = [*_spelled(decisions).columns, *added, pa.repeat(FORMAT, len(decisions))]
+    write_parts([pa.table(columns, FILE_COLUMNS)], path, durable=True)
 
 
 def overlaid(earlier: pa.Table, later: pa.Table) -> pa.Table:
@@ -110,7 +133,9 @@ class Decided:
 def decided_in(source: Any, inputs: Sequence[Input]) -> Decided:
     require_ids(inputs, "a decision")
     left, right = (table.frame.column(str(table.id_column)) for table in (inputs[0], inputs[-1]))
-    decided = Decided(read_decisions(source), left, right, inputs[0].rows if len(inputs) > 1 else 0)
+    marked = read_marked(source)
+    require_fit(marked, records_in(inputs), source)
+    decided = Decided(marked.select(SCHEMA.names), left, right, inputs[0].rows if len(inputs) > 1 else 0)
     if decided.absent and not len(decided):
         sides = ", and check the order of the inputs" if len(inputs) > 1 else ""
         raise DataError(f"no decision is about two records of this run; name the id column with --id{sides}")
@@ -138,14 +163,3 @@ def column_named(frame: Frame, names: Sequence[str]) -> str | None:
 def verdict_column(frame: Frame) -> str | None:
     """In a run's own pairs, `decision` is the run's, so a column that a person added comes first."""
     return column_named(frame, _VERDICT_COLUMNS[::-1] if "matchscore" in frame.names else _VERDICT_COLUMNS)
-
-
-def listed_rows(is_listed: pa.ChunkedArray) -> str:
-    rows = pc.indices_nonzero(is_listed)
-    shown = ", ".join(str(row + 1) for row in rows[:_ROWS_SHOWN].to_pylist())
-    return f"{counted(len(rows), 'row')} ({shown}{', ...' * (len(rows) > _ROWS_SHOWN)}, counting from 1)"
-
-
-def _refuse(is_wrong: pa.ChunkedArray, fault: str) -> None:
-    if pc.any(is_wrong).as_py():
-        raise DataError(f"{fault} in {listed_rows(is_wrong)}")

@@ -26,14 +26,15 @@ class Score:
 
     Attributes:
         threshold: The least weight of a match, in bits.
+        precision: `None` if no pair was linked, as `recall` is if none is true, and `f1` if both are.
         shared_no_key: Missed pairs that were never candidates.
         scored_too_low: The other missed pairs, including those that a guard or a tie kept apart.
     """
 
     threshold: float
-    precision: float
-    recall: float
-    f1: float
+    precision: float | None
+    recall: float | None
+    f1: float | None
     true_links: int
     false_links: int
     shared_no_key: int
@@ -41,8 +42,8 @@ class Score:
 
     @classmethod
     def of(cls, threshold: float, found: int, true: int, correct: int, shared_no_key: int) -> "Score":
-        precision, recall = correct / found if found else 1.0, correct / true if true else 1.0
-        f1 = 2 * correct / (found + true) if found + true else 1.0
+        precision, recall = correct / found if found else None, correct / true if true else None
+        f1 = 2 * correct / (found + true) if found + true else None
         missed = true - correct
         return cls(threshold, precision, recall, f1, correct, found - correct, shared_no_key, missed - shared_no_key)
 
@@ -69,7 +70,7 @@ class Evaluation:
         rows: list[list[str | int]] = [
             [
                 f"{it.threshold:g}{' (profile)' * (it is self.score)}",
-                *(f"{share:.4f}" for share in (it.precision, it.recall, it.f1)),
+                *("-" if share is None else f"{share:.4f}" for share in (it.precision, it.recall, it.f1)),
                 *(it.true_links, it.false_links, it.shared_no_key, it.scored_too_low),
             ]
             for it in self.by_threshold
@@ -108,7 +109,7 @@ def evaluation_of(
             require_columns([truth], frame.readable_names)
         columns = _hiding(truth, columns, matcher.party)
     inputs = matcher._inputs(frames, id, columns, threads)
-    known = read_labels(inputs, truth, labels)
+    known, notes = read_labels(inputs, truth, labels)
 
     start = stages or (lambda _: None)
     start("preparing")
@@ -119,7 +120,7 @@ def evaluation_of(
     profile = compiled(outcome.profile_json())
     own = profile.to_dict()["thresholds"]
     score = Score.of(own["match"], *outcome.score(known, threads))
-    summary, detail = Summary.of(inputs, outcome, threads), Detail.of(inputs, outcome)
+    summary, detail = Summary.of(inputs, outcome, threads, notes), Detail.of(inputs, outcome)
     scores = [score]
     others = sorted(wanted - {own["match"]})
     for threshold in others:

@@ -20,9 +20,10 @@ from samewise.matching.inputs import Input
 from samewise.matching.matches import SIDE, SIDES, Matches, stacked
 from samewise.matching.serial_dates import as_dates, holds_serials
 from samewise.matching.survivor_rules import ALL, Rule, Rules, check_rules
-from samewise.synonyms import folded, read_header
+from samewise.synonyms import asks_yes_or_no, folded, read_header
+from samewise.wording import counted, printable
 
-__all__ = ["check_rules", "merged_records"]
+__all__ = ["check_rules", "conflict_notes", "merged_records"]
 
 _CONTACTS = ("phone", "email")
 _COORDINATES = ("latitude", "lat", "longitude", "lon", "lng")
@@ -58,8 +59,13 @@ def merged_records(
     def ranks_for(names: Sequence[str]) -> pa.Array | None:
         return ranks(_rule_for(names, checked, rows.renamed))
 
+    purposed = {rows.renamed.get(it, it) for it in [*checked.by_column, checked.newest, checked.source] if it}
+
+    def asks(name: str) -> bool | None:
+        return True if asks_yes_or_no(name) else False if name in purposed else None
+
     clusters = matches._cluster_ids().combine_chunks().dictionary_encode()
-    columns = [([rows.cells(name) for name in names], ranks_for(names)) for names in fields]
+    columns = [([rows.cells(name) for name in names], ranks_for(names), asks(names[0])) for names in fields]
     numbers, record_ranks = pa.chunked_array([clusters.indices]), ranks_for(rows.id_columns)
     ids = _whole(text(rows.ids))
     chosen = dict(_core.surviving_rows(rows.matcher, numbers, ids, rows.on_left, columns, record_ranks, rows.threads))
@@ -74,6 +80,17 @@ def merged_records(
         taken = {it.lower() for it in merged}
         merged[next(it for it in spellings if it not in taken)] = column
     return pa.table(merged)
+
+
+def conflict_notes(merged: pa.Table) -> list[str]:
+    """Say how many cells of each column of `merged_records` were left empty."""
+    counts = pc.value_counts(pc.list_flatten(merged.columns[-1])).to_pylist()
+    listed = ", ".join(f"{it['values']!r} in {counted(it['counts'], 'merged record')}" for it in counts)
+    note = (
+        f"Answers disagree, and so were left empty: {listed}. An empty opt-out is not consent: before you use the "
+        f"file, settle the records that have anything in {merged.column_names[-1]!r}."
+    )
+    return [printable(note)] * bool(counts)
 
 
 class _Rows:
@@ -243,9 +260,8 @@ def _added(
     else:
         yield "merged_ids", _lists(chosen["left_members"], rows.ids)
     for contact in _CONTACTS:
-        if names := [name for name, *_ in fields if rows.roles[name].attribute == contact]:
-            chunks = [chunk for name in names for chunk in text(cell_text(rows.table[name])).chunks]
-            yield f"other_{contact}s", _lists(chosen[contact], pa.chunked_array(chunks, pa.large_string()))
+        if any(rows.roles[name].attribute == contact for name, *_ in fields):
+            yield f"other_{contact}s", chosen[contact]
     yield "conflicts", _lists(chosen["conflicts"], pa.chunked_array([[names[0] for names in fields]], pa.string()))
 
 

@@ -14,6 +14,7 @@ from samewise.matching.summary import Summary
 from samewise.report.charts import accuracy_lines, score_histogram
 from samewise.report.names import Names
 from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
+from samewise.synonyms import comparison_label
 from samewise.wording import counted
 
 _LARGE_CLUSTER = 30
@@ -22,13 +23,6 @@ _MOST_RULES, _MOST_BLOCKS = 3, 8
 _WORTHWHILE_F1 = 0.005
 # The notes of a summary that the page gives in its own way.
 _RETOLD = re.compile(r"Took [\d,]+ decisions?\.|[\d,]+ records share one key of .*")
-_COMPARISONS = {
-    "dob": "date of birth",
-    "accountname": "account name",
-    "nationalidnumber": "national id",
-    "taxnumber": "tax number",
-    "vatnumber": "VAT number",
-}
 _REASONS = {
     None: "the score is too low for a match",
     "fits_another_equally": "a record fits another about as well",
@@ -61,8 +55,8 @@ def evaluation_page(evaluation: Evaluation) -> Page:
     score, summary, detail = evaluation.score, evaluation.summary, evaluation._detail
     true = score.true_links + score.shared_no_key + score.scored_too_low
     figures: list[tuple[int | str, str]] = [
-        (percent(score.precision) if score.true_links + score.false_links else "–", "of links are right"),
-        (percent(score.recall) if true else "–", "of true pairs found"),
+        (_share(score.precision), "of links are right"),
+        (_share(score.recall), "of true pairs found"),
         (score.false_links, "false links"),
         (true - score.true_links, "pairs missed"),
     ]
@@ -70,6 +64,10 @@ def evaluation_page(evaluation: Evaluation) -> Page:
     headline += f", with {counted(score.false_links, 'false link')}"
     concerns = [*_errors(evaluation), *_concerns(summary, detail)]
     return Page("Evaluation", headline, figures, concerns, [_accuracy(evaluation), *_sections(summary, detail)])
+
+
+def _share(share: float | None) -> str:
+    return "–" if share is None else percent(share)
 
 
 def _sections(summary: Summary, detail: Detail) -> list[Section]:
@@ -122,8 +120,8 @@ def _errors(evaluation: Evaluation) -> Iterator[Concern]:
             f"Missed {counted(score.shared_no_key, 'true pair')} that shared no key, and so were never compared.",
             "Map more columns, or try a looser key profile.",
         )
-    best = max(evaluation.by_threshold, key=lambda it: it.f1)
-    if best.f1 - score.f1 >= _WORTHWHILE_F1:
+    best = max(evaluation.by_threshold, key=lambda it: it.f1 or 0)
+    if best.f1 is not None and score.f1 is not None and best.f1 - score.f1 >= _WORTHWHILE_F1:
         yield Concern(
             f"On these labels, a threshold of {best.threshold:g} bits would raise F1 from {score.f1:.3f} to "
             f"{best.f1:.3f}, with {counted(best.false_links, 'false link')}.",
@@ -136,19 +134,21 @@ def _accuracy(evaluation: Evaluation) -> Section:
     rows: list[list[Cell]] = [
         [
             f"{it.threshold:g}{' (this run)' * (it is evaluation.score)}",
-            *(Text(text, "number") for text in (percent(it.precision), percent(it.recall), f"{it.f1:.3f}")),
+            *(Text(_share(share), "number") for share in (it.precision, it.recall)),
+            Text("–" if it.f1 is None else f"{it.f1:.3f}", "number"),
             *(it.false_links, it.scored_too_low + it.shared_no_key),
         ]
         for it in scores
     ]
     header = ["Threshold", "Precision", "Recall", "F1", "False links", "Missed"]
-    lines = ([getattr(it, name) for it in scores] for name in ("threshold", "precision", "recall"))
+    drawn = [it for it in scores if None not in (it.precision, it.recall)]
+    lines = ([getattr(it, name) for it in drawn] for name in ("threshold", "precision", "recall"))
     return Section(
         "Precision and recall",
         "The pairs within clusters, against the labels. The threshold is the least evidence for a match, in bits.",
         [Table(header, rows, marked_row=scores.index(evaluation.score))],
-        accuracy_lines(*lines) if len(scores) > 1 else None,
-        [("good", "Precision"), ("doubt", "Recall (dashed)")] * (len(scores) > 1),
+        accuracy_lines(*lines) if len(drawn) > 1 else None,
+        [("good", "Precision"), ("doubt", "Recall (dashed)")] * (len(drawn) > 1),
     )
 
 
@@ -186,7 +186,7 @@ def _rules(summary: Summary, detail: Detail) -> Section:
         commonest = dict.fromkeys(rule for side in sides for rule, _ in met[side].most_common(_MOST_RULES))
         for at, rule in enumerate(commonest):
             shares = [share_bar(met[side][rule], met[side].total(), "good" if side else "doubt") for side in sides]
-            rows.append([_COMPARISONS.get(comparison, comparison) if at == 0 else "", rule, *shares])
+            rows.append([comparison_label(comparison) if at == 0 else "", rule, *shares])
     reasons: list[list[Cell]] = [
         [
             _REASONS.get(reason) or f"held back as {reason}".replace("_", " "),

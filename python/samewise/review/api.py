@@ -14,7 +14,8 @@ from samewise.errors import ConfigError, DataError, UnknownIdError
 from samewise.io import write_table
 from samewise.io.formats import Format, StrPath, format_of
 from samewise.matching.columns import Columns
-from samewise.matching.decisions import ENDS, SCHEMA
+from samewise.matching.decision_marks import marks
+from samewise.matching.decisions import ENDS, MARKED, SCHEMA
 from samewise.review.ledger import Ledger
 from samewise.review.pair import Pair
 from samewise.review.queue import Clusters, Groups, Queue
@@ -54,6 +55,8 @@ class Review:
         decisions: The file's path. It is made by the first decision.
         id: The run's id column, or after a link one for each side. Default: inferred, as the run infers it.
         columns: Attributes by column, to show two columns of a link together where their headers do not tell.
+        one_to_one: Whether a record that is the same as one can be the same as no other. Default: true after a link
+            in which no cluster has two records of one side.
     """
 
     def __init__(
@@ -65,9 +68,14 @@ class Review:
         id: Ids = None,
         columns: Columns | None = None,
         cluster_column: str = "cluster_id",
+        one_to_one: bool | None = None,
     ) -> None:
-        self._ledger = Ledger(decisions, [it for it in (records, pairs) if isinstance(it, str | os.PathLike)])
         self._run = Run(records, pairs, id, columns, cluster_column)
+        if one_to_one and not self._run.is_link:
+            raise ConfigError("one-to-one needs the outputs of a link")
+        self.one_to_one = self._run.looks_one_to_one() if one_to_one is None else Node(one_to_one, "one_to_one").flag()
+        files = [it for it in (records, pairs) if isinstance(it, str | os.PathLike)]
+        self._ledger = Ledger(decisions, files, self._run.inputs)
         self._queue = Queue(self._run)
         # Finding an id reads every record, so each is found once. None is for an id that this run lacks.
         self._cluster_of: tuple[dict[str, int | None], ...] = ({}, {})
@@ -77,7 +85,8 @@ class Review:
         decisions = self._ledger.read()
         groups = self._groups(decisions)
         skipped = [[str(left), str(right)] for left, right in skipping]
-        places, count = self._queue.open(groups, self._clusters(*([it[end] for it in skipped] for end in (0, 1))))
+        passed = self._clusters(*([it[end] for it in skipped] for end in (0, 1)))
+        places, count = self._queue.open(groups, self._partners(decisions), passed)
         pair = None
         if len(places):
             (listed,) = self._queue.pairs.slice(places[0].as_py(), 1).to_pylist()
@@ -104,10 +113,12 @@ class Review:
             earlier = decisions.filter(self._about(decisions, left_id, right_id))["same"].to_pylist()
             if earlier:
                 verdict: bool | None = all(earlier)  # as in a run, different holds where a pair is called both
+            elif any(id in self._partners(decisions)[end].to_pylist() for end, (id,) in zip(ENDS, ids, strict=True)):
+                verdict = False
             else:
                 verdict = None if is_one_cluster else self._groups(decisions).verdict(found[0])
             if verdict is None:
-                self._ledger.write(pa.concat_tables([decisions, pa.table([*ids, [same]], SCHEMA)]))
+                self._add(decisions, pa.table([*ids, [same]], SCHEMA))
             elif verdict != same:
                 raise SettledError(f"earlier decisions say that these are {'the same' if verdict else 'different'}")
         return verdict is None
@@ -128,17 +139,30 @@ class Review:
             )
         if Path(path).exists() or os.path.realpath(path) == os.path.realpath(self._ledger.path):
             raise ConfigError(f"{os.fspath(path)} may hold somebody's marks, so it is not replaced; choose a new name")
-        places, count = self._queue.open(self._groups(self._ledger.read()))
+        decisions = self._ledger.read()
+        places, count = self._queue.open(self._groups(decisions), self._partners(decisions))
         write_table(side_by_side(self._run, self._queue.pairs.take(places)), path)
         return count
 
     def import_sheet(self, sheet: Any) -> int:
         """Add the marks of a sheet, as a path or a table, to the decisions. Return how many were new."""
         with self._ledger.locked() as decisions:
-            marks = new_marks(self._run, sheet, decisions)
-            if len(marks):
-                self._ledger.write(pa.concat_tables([decisions, marks]))
-        return len(marks)
+            new = new_marks(self._run, sheet, decisions, self._partners(decisions) if self.one_to_one else None)
+            if len(new):
+                self._add(decisions, new)
+        return len(new)
+
+    def _add(self, decisions: pa.Table, new: pa.Table) -> None:
+        marked = pa.table([*new.select(SCHEMA.names).columns, *marks(new, self._run.inputs).values()], MARKED)
+        self._ledger.write(pa.concat_tables([decisions, marked]))
+
+    def _partners(self, decisions: pa.Table) -> pa.Table:
+        """Return the decisions that use up their two records."""
+        if not self.one_to_one:
+            return decisions.slice(0, 0)
+        same = decisions.filter(decisions["same"])
+        left, right = (self._found(side, same[end].to_pylist()) for side, end in enumerate(ENDS))
+        return same.filter(pa.array([None not in it for it in zip(left, right, strict=True)], pa.bool_()))
 
     def _about(self, decisions: pa.Table, left_id: Id, right_id: Id) -> pa.ChunkedArray:
         def has(*ids: Id) -> pa.ChunkedArray:
@@ -152,11 +176,14 @@ class Review:
 
     def _clusters(self, left_ids: list[str], right_ids: list[str]) -> list[Clusters]:
         """Return the clusters of the pairs whose records are both in this run."""
-        ends = []
-        for ids, known, side in zip((left_ids, right_ids), self._cluster_of, self._run.sides, strict=True):
-            if new := [id for id in ids if id not in known]:
-                rows = pc.indices_nonzero(pc.is_in(side.ids, pa.array(new, side.ids.type)))
-                clusters = self._run.clusters.slice(side.start).take(rows).to_pylist()
-                known |= dict.fromkeys(new) | dict(zip(side.ids.take(rows).to_pylist(), clusters, strict=True))
-            ends.append([known[id] for id in ids])
-        return [(left, right) for left, right in zip(*ends, strict=True) if left is not None and right is not None]
+        ends = zip(self._found(0, left_ids), self._found(1, right_ids), strict=True)
+        return [(left, right) for left, right in ends if left is not None and right is not None]
+
+    def _found(self, end: int, ids: list[str]) -> list[int | None]:
+        """Return the cluster of each id at one end of a pair."""
+        known, side = self._cluster_of[end], self._run.sides[end]
+        if new := [id for id in ids if id not in known]:
+            rows = pc.indices_nonzero(pc.is_in(side.ids, pa.array(new, side.ids.type)))
+            clusters = self._run.clusters.slice(side.start).take(rows).to_pylist()
+            known |= dict.fromkeys(new) | dict(zip(side.ids.take(rows).to_pylist(), clusters, strict=True))
+        return [known[id] for id in ids]

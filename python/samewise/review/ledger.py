@@ -12,30 +12,31 @@ from samewise.errors import ConfigError, DataError
 from samewise.io import check_output, open_source
 from samewise.io.destination import is_stream, output_error
 from samewise.io.formats import StrPath
-from samewise.matching.decisions import ENDS, SCHEMA, read_decisions, write_decisions
+from samewise.matching.decision_marks import Records, require_fit
+from samewise.matching.decisions import FILE_COLUMNS, MARKED, read_marked, write_decisions
 from samewise.wording import quoted
 
-_OWN_COLUMNS = {*ENDS, "decision", "samewise_decisions"}
 _SECONDS_TO_WAIT = 10
 
 
 class Ledger:
-    def __init__(self, path: StrPath, inputs: Sequence[StrPath]) -> None:
+    def __init__(self, path: StrPath, inputs: Sequence[StrPath], records: Sequence[Records]) -> None:
         if is_stream(path):
             raise ConfigError("decisions are kept in a file, not a stream")
         check_output(path, inputs)
         self.path = path
+        self._records = records
         self._file = Path(os.path.realpath(path))
         # The file itself is replaced by each change, so it cannot hold the lock.
         self._lock = FileLock(self._file.with_name(f".{self._file.name}.lock"), _SECONDS_TO_WAIT, mode=0o600)
         self._bytes = b""
-        self._decisions = SCHEMA.empty_table()
+        self._decisions = MARKED.empty_table()
         self.read()
 
     def read(self) -> pa.Table:
         """Return the decisions as they are now."""
         if (content := self._content()) != self._bytes:
-            self._decisions = self._parse() if content else SCHEMA.empty_table()
+            self._decisions = self._parse() if content else MARKED.empty_table()
             self._bytes = content
         return self._decisions
 
@@ -68,10 +69,11 @@ class Ledger:
             raise DataError(f"cannot read {os.fspath(self.path)}: {error.strerror}") from None
 
     def _parse(self) -> pa.Table:
-        decisions = read_decisions(self.path)
-        if others := [name for name in open_source(self.path).schema.names if name not in _OWN_COLUMNS]:
+        decisions = read_marked(self.path)
+        if others := [name for name in open_source(self.path).schema.names if name not in FILE_COLUMNS]:
             raise ConfigError(
                 f"a review would rewrite {os.fspath(self.path)} without its columns {quoted(others)}; "
                 "give another file as --decisions, and take these in with --import"
             )
-        return decisions
+        require_fit(decisions, self._records, self.path)
+        return decisions.select(MARKED.names)

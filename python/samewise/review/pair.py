@@ -11,6 +11,7 @@ from samewise.matching.matches import SIDES
 from samewise.matching.profile import Profile
 from samewise.review.queue import Groups
 from samewise.review.run import Run
+from samewise.synonyms import comparison_label
 
 _MOST_OTHERS = 8
 _REASONS = {
@@ -46,6 +47,7 @@ class Comparison:
     """The rule that one comparison found, and the bits that it gives for or against a match."""
 
     name: str
+    label: str
     rule: str
     category: str
     evidence: float
@@ -72,7 +74,13 @@ class Pair:
         left, right = (_end(run, groups, listed[f"{side}_row"]) for side in SIDES)
         names = [name.removesuffix("evidence") for name in listed if name.endswith("evidence")]
         comparisons = [
-            Comparison(it, listed.get(f"{it}result") or "", listed.get(f"{it}category") or "", listed[f"{it}evidence"])
+            Comparison(
+                it,
+                comparison_label(it),
+                listed.get(f"{it}result") or "",
+                listed.get(f"{it}category") or "",
+                listed[f"{it}evidence"],
+            )
             for it in names
         ]
         why = explained(listed["reason"], run.party)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise.matching.decisions import ENDS
+from samewise.matching.joined import Joined
 from samewise.review.run import Run
 
 Clusters = tuple[int, int]
@@ -17,13 +18,10 @@ class Groups:
     """A run's clusters as the decisions have joined and parted them. A group is known by one of its clusters."""
 
     def __init__(self, same: Iterable[Clusters], different: Iterable[Clusters]) -> None:
-        self._parents: dict[int, int] = {}
-        for pair in same:
-            first, second = sorted(map(self._group, pair))
-            if first != second:
-                self._parents[second] = first
-        self._joined = pa.array(list(self._parents), pa.int64())
-        self._groups = pa.array([self._group(it) for it in list(self._parents)], pa.int64())
+        joined = Joined(same)
+        self._group = joined.group
+        self._joined = pa.array(list(joined.parents), pa.int64())
+        self._groups = pa.array([self._group(it) for it in list(joined.parents)], pa.int64())
         self._apart = self.keys_of(different)
 
     def verdict(self, pair: Clusters) -> bool | None:
@@ -46,12 +44,6 @@ class Groups:
         groups = [(self._group(left), self._group(right)) for left, right in pairs]
         return _keys(*(pa.array([it[end] for it in groups], pa.int64()) for end in (0, 1)))
 
-    def _group(self, cluster: int) -> int:
-        while (parent := self._parents.get(cluster, cluster)) != cluster:
-            self._parents[cluster] = self._parents.get(parent, parent)  # shortens the path for next time
-            cluster = parent
-        return cluster
-
 
 class Queue:
     """The unlinked pairs, most useful first: the doubt in a pair, times the records that it would join."""
@@ -65,9 +57,14 @@ class Queue:
         self.pairs = run.pairs.take(order).combine_chunks()
         self._ends = [it.take(order).cast(pa.int64()) for it in ends]
 
-    def open(self, groups: Groups, skipped: Iterable[Clusters] = ()) -> tuple[pa.Array, int]:
-        """Return the place of one pair for each two groups that are open and not skipped, and a count with those."""
+    def open(self, groups: Groups, partners: pa.Table, skipped: Iterable[Clusters] = ()) -> tuple[pa.Array, int]:
+        """Return the place of one pair for each two groups that are open and not skipped, and a count with those.
+
+        The records of the pairs `partners` can have no other.
+        """
         keys = groups.open_keys(*self._ends)
+        is_taken = pc.or_(*(pc.is_in(self.pairs[end].combine_chunks(), partners[end]) for end in ENDS))
+        keys = pc.if_else(is_taken, None, keys)
         distinct = pc.unique(keys.drop_null())
         wanted = distinct.filter(pc.invert(pc.is_in(distinct, groups.keys_of(skipped))))
         return pc.index_in(wanted, keys), len(distinct)

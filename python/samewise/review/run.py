@@ -12,7 +12,7 @@ from samewise.io.frames import Frame, first_values, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import plain, text
 from samewise.matching.columns import Columns, checked_columns, map_columns
-from samewise.matching.decisions import ENDS
+from samewise.matching.decision_marks import ENDS, records_of
 from samewise.matching.ids import id_faults, is_own_id, rows_of
 from samewise.matching.matches import SIDE, SIDES
 
@@ -30,6 +30,7 @@ class Side:
     """
 
     start: int
+    id_column: str
     ids: pa.ChunkedArray
     columns: list[str]
 
@@ -72,6 +73,8 @@ class Run:
         left = self._side(0, lefts, named[0], given)
         right = self._side(lefts, len(self.records) - lefts, named[-1], given) if self.is_link else left
         self.sides = (left, right)
+        own = self.sides[: 1 + self.is_link]
+        self.inputs = records_of([(to_frame(self.records.slice(it.start, len(it.ids))), it.id_column) for it in own])
         self.fields = self._fields(given)
         self.pairs = self._unlinked(listed)
 
@@ -82,6 +85,11 @@ class Run:
             return [rows_of(left_ids, left.ids), pc.add(rows_of(right_ids, right.ids), right.start)]
         both = rows_of(pa.chunked_array([*text(left_ids).chunks, *text(right_ids).chunks], left.ids.type), left.ids)
         return [both[: len(left_ids)], both[len(left_ids) :]]
+
+    def looks_one_to_one(self) -> bool:
+        """Tell whether this is a link in which no cluster has two records of one side."""
+        parts = (self.clusters.slice(side.start, len(side.ids)) for side in self.sides)
+        return self.is_link and all(len(pc.unique(it)) == len(it) for it in parts)
 
     def rows_in(self, cluster: int) -> pa.Array:
         end = self._ends[cluster].as_py()
@@ -113,7 +121,7 @@ class Run:
             raise ConfigError(f"the records have no column {id!r}; {describe_columns(names)}")
         elif faults := id_faults(records[id]):
             raise DataError(f"the records' id column {id!r} has {faults}")
-        return Side(start, records[id], [it for it in names if it != id and first_values(records[it], 1)])
+        return Side(start, id, records[id], [it for it in names if it != id and first_values(records[it], 1)])
 
     def _fields(self, given: Columns) -> list[Field]:
         """Two inputs may each have a header of their own for one attribute."""

@@ -6,10 +6,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samewise.errors import DataError
-from samewise.io.frames import to_frame
-from samewise.matching.arrays import text
-from samewise.matching.decisions import ENDS, column_named, listed_rows, read_decisions
+from samewise.matching.decision_marks import CHECK, ROW, checks, require_fit
+from samewise.matching.decision_marks import marks as record_marks
+from samewise.matching.decision_rows import refuse_rows
+from samewise.matching.decisions import ENDS, MARKED, read_marked
 from samewise.matching.matches import SIDES
 from samewise.review.pair import explained
 from samewise.review.run import Run
@@ -43,15 +43,19 @@ def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
             **values,
             "differences": pc.utf8_slice_codeunits(differences, len(", ")),
             "why": sentences.take(reasons.indices),
+            **record_marks(pairs, run.inputs),
+            CHECK: checks(*(pairs[end] for end in ENDS)),
         }
     )
     return sheet.add_column(0, field_with_choices("decision", ["same", "different"]), pa.nulls(len(pairs), _TEXT))
 
 
-def new_marks(run: Run, sheet: Any, known: pa.Table) -> pa.Table:
-    """Return the decisions of `sheet` that `known` lacks. Refuse it whole if any is of another run or is opposed."""
-    frame = to_frame(sheet).loaded()
-    marks = read_decisions(frame)
+def new_marks(run: Run, sheet: Any, known: pa.Table, partners: pa.Table | None) -> pa.Table:
+    """Return the decisions of `sheet` that `known` lacks. Refuse it whole if any is of another run or is opposed.
+
+    If each record can have one partner only, `partners` are the pairs that `known` has made.
+    """
+    marks = read_marked(sheet)
     if not len(marks):
         return marks
 
@@ -59,21 +63,33 @@ def new_marks(run: Run, sheet: Any, known: pa.Table) -> pa.Table:
         ends = [table[end] for end in ENDS]
         return _joined(ends if run.is_link else [pc.min_element_wise(*ends), pc.max_element_wise(*ends)], "\0")
 
-    def refuse(is_wrong: pa.ChunkedArray, fault: str) -> None:
-        if pc.any(is_wrong).as_py():
-            listed = pa.table({end: text(frame.column(str(column_named(frame, [end])))) for end in ENDS})
-            rows = listed_rows(pc.is_in(keys(listed), keys(marks).filter(is_wrong)))
-            raise DataError(f"nothing was imported: below its header, the sheet has {rows} {fault}")
+    def refuse(is_wrong: pa.ChunkedArray, fault: str, advice: str = "") -> None:
+        refuse_rows(sheet, marks[ROW].filter(is_wrong), fault, f"nothing was imported{advice and '. '}{advice}")
 
+    require_fit(marks, run.inputs, sheet)
     rows = run.rows_of(*(marks[end] for end in ENDS))
-    refuse(pc.or_(*(it.is_null() for it in rows)), "with an id that this run lacks")
-    both, marked = pa.concat_tables([known, marks]), keys(marks)
+    refuse(pc.or_(*(it.is_null() for it in rows)), "there is an id that this run lacks")
+    both, marked = pa.concat_tables([known, marks.select(MARKED.names)]), keys(marks)
     same, different = (keys(both.filter(pc.equal(both["same"], it))) for it in (True, False))
     refuse(
         pc.and_(pc.is_in(marked, same), pc.is_in(marked, different)),
-        "that another row or the decisions file marks the other way; correct one of the two",
+        "another row or the decisions file marks the pair the other way",
+        "Correct one of the two",
     )
+    if partners is not None:
+        paired = pa.concat_tables([partners.select(ENDS), marks.filter(marks["same"]).select(ENDS)])
+        paired = paired.take(pc.index_in(pc.unique(keys(paired)), keys(paired)))
+        refuse(
+            pc.and_(marks["same"], pc.or_(*(pc.is_in(marks[end], _repeated(paired[end])) for end in ENDS))),
+            "a record is the same as two others",
+            "A one-to-one link would take neither: keep one, or give --no-one-to-one",
+        )
     return marks.take(pc.index_in(pc.unique(marked.filter(pc.invert(pc.is_in(marked, keys(known))))), marked))
+
+
+def _repeated(ids: pa.ChunkedArray) -> pa.Array:
+    counts = pc.value_counts(ids)
+    return counts.field("values").filter(pc.greater(counts.field("counts"), 1))
 
 
 def _joined(parts: Sequence[Any], separator: str) -> pa.ChunkedArray:

@@ -3,13 +3,6 @@
 import { differences, folded } from "/differences.js";
 
 const SIDES = ["left", "right"];
-const SUBJECTS = {
-  dob: "Birth date",
-  accountname: "Account name",
-  nationalidnumber: "National ID",
-  taxnumber: "Tax number",
-  vatnumber: "VAT number",
-};
 const LEAST_FULL_BAR = 12; // bits
 
 export const byId = (id) => document.getElementById(id);
@@ -55,15 +48,15 @@ function drawEvidence(comparisons) {
   const isSilent = (it) => it.category === "No data" && !it.evidence;
   const found = comparisons.filter((it) => !isSilent(it));
   const fullBar = Math.max(LEAST_FULL_BAR, ...found.map((it) => Math.abs(it.evidence)));
-  const items = found.map(({ name, rule, evidence }) => {
+  const items = found.map(({ label, rule, evidence }) => {
     const bar = element("span", "bar");
     bar.style.width = `${(50 * Math.abs(evidence)) / fullBar}%`;
     const bits = `${evidence < 0 ? "−" : "+"}${Math.abs(evidence).toFixed(1)} bits`;
     const parts = [element("span", "bits", bits), element("span", "rule", rule), element("span", "scale", bar)];
-    return element("li", evidence < 0 ? "against" : "for", element("b", "", subject(name)), ...parts);
+    return element("li", evidence < 0 ? "against" : "for", element("b", "", subject(label)), ...parts);
   });
   byId("comparisons").replaceChildren(...items);
-  const silent = comparisons.filter(isSilent).map((it) => subject(it.name));
+  const silent = comparisons.filter(isSilent).map((it) => subject(it.label));
   byId("no-data").textContent = silent.length ? `Nothing to compare: ${silent.join(", ")}.` : "";
 }
 
@@ -98,5 +91,5 @@ function element(tag, className, ...children) {
 const heading = (scope, ...children) => Object.assign(element("th", "", ...children), { scope });
 const isolated = (text) => element("bdi", "", text);
 const marked = (parts) => element("bdi", "", ...parts.map((it) => (it.differs ? element("mark", "", it.text) : it.text)));
-const subject = (name) => SUBJECTS[name] ?? name.replace(/^./, (it) => it.toUpperCase());
+const subject = (label) => label.replace(/^./, (it) => it.toUpperCase());
 const count = (number) => number.toLocaleString("en");

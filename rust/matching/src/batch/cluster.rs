@@ -101,6 +101,9 @@ struct Merger<'a> {
     eliminators: Vec<Vec<Record<'a>>>,
     /// For the few clusters that have any, their members' numbers from `Decisions::apart`.
     apart: HashMap<u32, HashSet<u32>>,
+    /// The clusters in which a reviewer has joined two records.
+    vouched: HashSet<u32>,
+    records: Vec<Record<'a>>,
 }
 
 impl<'a> Merger<'a> {
@@ -130,6 +133,8 @@ impl<'a> Merger<'a> {
             sets: Sets::new(records.len()),
             speakers: records.iter().map(|&record| smallvec![record]).collect(),
             eliminators: records.iter().map(|&record| Some(record).into_iter().filter(eliminates).collect()).collect(),
+            vouched: HashSet::default(),
+            records,
         }
     }
 
@@ -193,6 +198,11 @@ impl<'a> Merger<'a> {
     /// Whether the cluster of `unit` fits another about as well as `target`, where those two cannot be one party.
     fn fits_a_rival(&mut self, unit: u32, at: usize, [own, target]: [u32; 2], verdict: Verdict) -> bool {
         let lowest = self.fates[at].link.verdict.weight - SHORT_NAME_TIE_BITS;
+        let (a, b) = self.ends[at];
+        let is_vouched = self.vouched.contains(&own);
+        // A decision takes a row out from among its copies, and only another decision can keep them from it.
+        let are_copies =
+            (is_vouched || self.vouched.contains(&target)) && self.records[a as usize] == self.records[b as usize];
         let mut rivals = SmallVec::<[u32; MOST_RIVALS]>::new();
         for &other in &self.links_of[unit as usize] {
             if self.fates[other as usize].link.verdict.weight < lowest || rivals.len() == MOST_RIVALS {
@@ -200,6 +210,11 @@ impl<'a> Merger<'a> {
             }
             let (x, y) = self.ends[other as usize];
             let rival = self.sets.root(if x == unit { y } else { x });
+            // The rival then fits only the other record of the decision, and the reviewer has accepted their conflict.
+            let is_accepted = is_vouched && self.fates[other as usize].link.verdict.decision != Decision::Match;
+            if (are_copies || is_accepted) && !self.are_decided_apart(target, rival) {
+                continue;
+            }
             if rival != own && rival != target && !rivals.contains(&rival) {
                 rivals.push(rival);
             }
@@ -222,6 +237,9 @@ impl<'a> Merger<'a> {
     fn join(&mut self, at: usize, a: u32, b: u32) {
         self.fates[at].joined = true;
         let (kept, merged) = self.sets.join(a, b);
+        if self.vouched.remove(&merged) || self.fates[at].link.verdict.reason == Some(Reason::Same) {
+            self.vouched.insert(kept);
+        }
         if let Some(apart) = self.apart.remove(&merged) {
             self.apart.entry(kept).or_default().extend(apart);
         }

@@ -10,7 +10,7 @@ mod recall;
 pub mod sound;
 #[cfg(test)]
 mod testing;
-mod words;
+pub(crate) mod words;
 
 use std::collections::BTreeMap;
 

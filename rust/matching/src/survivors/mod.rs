@@ -17,6 +17,7 @@ use crate::attribute::Attribute;
 use crate::lexicon::Lexicon;
 use crate::profile::Profile;
 use crate::table::TASK_ROWS;
+pub use answers::Question;
 pub use members::Members;
 use others::Others;
 use reader::{OtherName, Reader};
@@ -37,6 +38,7 @@ pub type Ranks<'a> = Option<&'a [i64]>;
 pub struct Field<'a> {
     pub columns: Vec<Column>,
     pub ranks: Ranks<'a>,
+    pub question: Question,
 }
 
 impl Field<'_> {
@@ -55,13 +57,13 @@ pub struct Job<'a> {
 
 /// Lists, as their lengths and all of their items.
 #[derive(Default)]
-pub struct Lists {
+pub struct Lists<Item = u64> {
     pub lengths: Vec<u64>,
-    pub items: Vec<u64>,
+    pub items: Vec<Item>,
 }
 
-impl Lists {
-    fn push(&mut self, items: impl IntoIterator<Item = u64>) {
+impl<Item> Lists<Item> {
+    fn push(&mut self, items: impl IntoIterator<Item = Item>) {
         let before = self.items.len();
         self.items.extend(items);
         self.lengths.push((self.items.len() - before) as u64);
@@ -80,8 +82,8 @@ pub struct Choices {
     pub members: [Lists; 2],
     /// The fields whose answers disagree.
     pub conflicts: Lists,
-    /// The phones and the emails that were not chosen, as places in the columns of that kind laid end to end.
-    pub others: [Lists; 2],
+    /// The phones and the emails that were not chosen.
+    pub others: [Lists<String>; 2],
 }
 
 pub fn choose(job: &Job, workers: &Workers) -> Result<Vec<Choices>, Cancelled> {

@@ -69,6 +69,14 @@ impl<'a> Reader<'a> {
         self.prepared.get(0)
     }
 
+    pub fn phones(&mut self, text: &str) -> &[u8] {
+        let mut raw = Raw::default();
+        raw.set(Attribute::Phone, text);
+        self.prepared = Records::default();
+        self.company.prepare(&raw, &mut self.prepared);
+        self.prepared.get(0).get(Form::Phones)
+    }
+
     /// Grades cells that are not all blank. Where one value has several layouts, as a date, a phone and a street do,
     /// it appends the `meaning` that they share.
     pub fn grade(&mut self, field: &Field, row: u32, meaning: &mut Vec<u8>) -> Grade {
@@ -156,8 +164,13 @@ pub fn is_value(cell: &[u8], scratch: &mut Vec<u8>) -> bool {
     if cell.len() > MAX_PLACEHOLDER_BYTES {
         return true;
     }
+    let text = String::from_utf8_lossy(cell);
+    // A tick or a star says something, though a dash does not.
+    if !text.chars().any(char::is_alphanumeric) {
+        return text.chars().any(|c| !c.is_whitespace() && !"-–—_.,/?'\"()[]{}".contains(c));
+    }
     scratch.clear();
-    fold::push_words(&String::from_utf8_lossy(cell), scratch);
+    fold::push_words(&text, scratch);
     scratch.retain(|&byte| byte != b' ');
     scratch.starts_with(b"0") || STATUSES.contains(&scratch.as_slice()) || !is_missing(scratch, placeholder::Field::Any)
 }
