@@ -37,6 +37,8 @@ def session(cores: int) -> SparkSession:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.memory": "6g",
+        # Without this the JVM would interpret the peer's one long generated method, several times slower.
+        "spark.driver.extraJavaOptions": "-XX:-DontCompileHugeMethods",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "ERROR",
@@ -63,7 +65,6 @@ def race(spark: SparkSession, folder: Path, screens: bool, repeats: int) -> timi
             spark.conf.unset(name)
         return folder / output
 
-    # Fused into one method, the expressions can be too long for the JVM to compile. So the peer is tried both ways.
     variants = {"whole-stage": {}, "by expression": {"spark.sql.codegen.wholeStage": "false"}}
     peers = {name: partial(run, spark_sql.standardize, "theirs", settings) for name, settings in variants.items()}
     ours = partial(run, samewise.spark.standardize, "ours", {})

@@ -34,7 +34,10 @@ def without_accents(value: Column) -> Column:
 
 
 def looked_up(value: Column, table: dict[str, str]) -> Column:
-    return F.create_map(*(F.lit(it) for pair in table.items() for it in pair))[value]
+    """Spark searches a map from its start, so a hashed `IN` first deals with what needs no search."""
+    changes = {form: short for form, short in table.items() if form != short}
+    search = F.create_map(*(F.lit(it) for pair in changes.items() for it in pair))[value]
+    return F.when(value.isin(sorted(table.keys() - changes.keys())), value).when(value.isin(list(changes)), search)
 
 
 def street_name(value: Column) -> Column:

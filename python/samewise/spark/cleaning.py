@@ -1,27 +1,28 @@
 """`standardize` on Spark."""
 
 import pickle
+from collections.abc import Mapping
 from typing import Unpack
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
-from pyspark.sql.types import ArrayType
 
-from samewise import _core
 from samewise.spark.frames import numbered
 from samewise.spark.inputs import ROW
-from samewise.spark.screens import Screen, with_shared
+from samewise.spark.screens import Screen, unless_empty, with_shared
 from samewise.spark.top import Top
+from samewise.spark.totals import TALLIES, Totals
 from samewise.standardization.api import Options, plan
+from samewise.standardization.cleaning import apply_rules, run_pipelines
 from samewise.standardization.config import ConfigSource
 from samewise.standardization.fields import Binding, Field
-from samewise.standardization.plan import _layout
+from samewise.standardization.run import _layout
 
 
 def standardize(data: DataFrame, config: ConfigSource | None = None, **options: Unpack[Options]) -> DataFrame:
-    """As `samewise.standardize`, with the same cells in the same order.
+    """As `samewise.standardize`, with the same cells in the same order, and the same findings.
 
     The work is done before this returns, since the screens and the findings need every row. `threads` is for each
     task, and is 1 by default.
@@ -30,88 +31,84 @@ def standardize(data: DataFrame, config: ConfigSource | None = None, **options: 
         raise TypeError(f"samewise.spark takes a Spark DataFrame, not {type(data).__name__}")
     top = Top(data)
     planned = plan(top, config, **options)
-    binding = planned._binding
-    names = _Names(binding)
-    from types import SimpleNamespace as N
-    layout = _layout(top, [N(field=it, values=it) for it in binding.fields])
-    passed = [top.as_given(it) for _, it in layout if isinstance(it, str)]
-    cleaned = top.frame.select(*passed, _cleaned(top, binding, names, planned._threads or 1).alias("cleaned"))
-    frame, rows = numbered(cleaned.select(*passed, "cleaned.*"), ROW)
-    values = {field: F.col(names.ruled[field]) for field in binding.fields}
-    if planned._screens:
-        frame, values = _screened(frame, binding, names)
-    return frame.select(*(top.as_given(it) if isinstance(it, str) else values[it] for _, it in layout)).toDF(
-        *(name for name, _ in layout)
-    )
+    cleaning = _Cleaning(planned._binding, planned._screens, planned._threads or 1)
+    layout = _layout(top, cleaning.of_no_rows)
+    passed = [top.as_given(source) for _, source in layout if isinstance(source, str)]
+    frame, rows = numbered(top.frame.select(*passed, cleaning.kernel(top).alias("it")).select(*passed, "it.*"), ROW)
+    screened = cleaning.with_shared(frame)
+    stages = {field: cleaning.stages(field) for field in planned.fields}
+    planned._report(planned._findings(Totals(top, screened, rows, cleaning.of_no_rows, stages)))
+    values = {field.name: last for field, (*_, last) in stages.items()}
+    columns = (top.as_given(source) if isinstance(source, str) else values[name] for name, source in layout)
+    return screened.select(*columns).toDF(*(name for name, _ in layout))
 
 
-class _Names:
-    """The columns of the cleaning pass.
+class _Cleaning:
+    """One pass runs the pipelines and the rule that reads only its own row. Spark then takes out what is shared.
 
     Attributes:
-        raw: What each pipeline gave, which is what every rule reads.
-        ruled: Each bound field after the rule that reads only its own row. Without that rule, the same as `raw`.
+        of_no_rows: The bound fields of an empty input, which show their types and the reasons of their rules.
     """
 
-    def __init__(self, binding: Binding) -> None:
-        self.raw = {field: f"raw{at}" for at, field in enumerate(binding.read_fields)}
-        self.ruled = {
-            field: f"ruled{at}" if field.null_if_last_name and binding.last_name else self.raw[field]
-            for at, field in enumerate(binding.fields)
-        }
+    def __init__(self, binding: Binding, screens: bool, threads: int) -> None:
+        self._binding, self._threads = binding, threads
+        self._headers = list(dict.fromkeys(field.column for field in binding.read_fields))
+        self._raw = {field: f"raw{at}" for at, field in enumerate(binding.read_fields)}
+        has_rule = (field for field in binding.fields if field.null_if_last_name and binding.last_name)
+        self._ruled = {field: f"ruled{at}" for at, field in enumerate(has_rule)}
+        self._limits = {it: limit for it in binding.read_fields if screens and (limit := it.max_people_per_value)}
+        self._shared = {field: f"shared{at}" for at, field in enumerate(self._limits)}
 
+        empty = run_pipelines(dict.fromkeys(binding.read_fields, pa.chunked_array([], pa.string())), 1)
+        apply_rules(empty, binding, screens=screens, threads=1)
+        self._split = {field for field, each in empty.items() if pa.types.is_list(each.values.type)}
+        self.of_no_rows = [empty[field] for field in binding.fields]
 
-def _cleaned(top: Top, binding: Binding, names: _Names, threads: int) -> Column:
-    """Return a struct of the columns in `names`. The first row of each batch has its `counts` too."""
-    headers = list(dict.fromkeys(field.column for field in binding.read_fields))
+    def kernel(self, top: Top) -> Column:
+        """A function of Arrow batches, and not `mapInArrow`, so that the other columns never leave the JVM."""
 
-    def clean(*columns: pa.Array) -> pa.Array:
-        found, tallies, stand_ins = {}, [], []
-        for field, name in names.raw.items():
-            column = pa.chunked_array([columns[headers.index(field.column)]])
-            found[name], tally = field.pipeline._clean(column, threads)
-            tallies.append(tally)
-        for field, name in names.ruled.items():
-            values, emptied = found[names.raw[field]], 0
-            if (rule := field.null_if_last_name) and binding.last_name:
-                last_names = found[names.raw[binding.last_name]]
-                drops = _core.beside_last_names(values, rule["values"], last_names, rule["last_names"], threads)
-                found[name], emptied = drops.mask(values, threads)
-            stand_ins.append(emptied)
-        counts = pa.array([pickle.dumps((tallies, stand_ins))])
-        first_only = pa.concat_arrays([counts, pa.nulls(len(columns[0]), counts.type)])[: len(columns[0])]
-        return pa.StructArray.from_arrays([*(it.combine_chunks() for it in found.values()), first_only], [*found, "counts"])
+        def clean(*columns: pa.Array) -> pa.Array:
+            return self._clean(dict(zip(self._headers, columns, strict=True)))
 
-    kind = from_arrow_type(clean(*[pa.array([], pa.string())] * len(headers)).type)
-    # Marked so, it runs once however many of the struct's fields are read.
-    kernel = F.arrow_udf(clean, kind).asNondeterministic()
-    return kernel(*(top.readable(top.name_for(header)) for header in headers))
+        kind = from_arrow_type(clean(*[pa.array([], pa.string())] * len(self._headers)).type)
+        # Marked so, it runs once however many of its struct's fields are read.
+        function = F.arrow_udf(clean, kind).asNondeterministic()
+        return function(*(top.readable(top.name_for(header)) for header in self._headers))
 
+    def _clean(self, columns: Mapping[str, pa.Array]) -> pa.StructArray:
+        """The tallies of a batch ride on its first row, so a task that is tried again is not counted twice."""
+        cleaned = run_pipelines({it: pa.chunked_array([columns[it.column]]) for it in self._raw}, self._threads)
+        found = {name: cleaned[field].values for field, name in self._raw.items()}
+        apply_rules(cleaned, self._binding, screens=False, threads=self._threads)
+        found |= {name: cleaned[field].values for field, name in self._ruled.items()}
+        tallies = [cleaned[field].tally for field in self._binding.fields]
+        rows = tallies[0].rows
+        found[TALLIES] = pa.chunked_array([[pickle.dumps(tallies)], pa.nulls(rows, pa.binary())])[:rows]
+        return pa.StructArray.from_arrays([it.combine_chunks() for it in found.values()], list(found))
 
-def _screened(frame: DataFrame, binding: Binding, names: _Names) -> tuple[DataFrame, dict[Field, Column]]:
-    """Return the rows with what the screens found, and the values that they leave of each field."""
-    is_split = {field: isinstance(frame.schema[name].dataType, ArrayType) for field, name in names.raw.items()}
-    values = {field: F.col(name) for field, name in names.ruled.items()}
-    limits = {field: limit for field in binding.read_fields if (limit := field.max_people_per_value)}
-    if not limits:
-        return frame, values
+    def with_shared(self, frame: DataFrame) -> DataFrame:
+        def members(field: Field) -> Column:
+            return F.col(self._raw[field]) if field in self._split else F.array_compact(F.array(self._raw[field]))
 
-    def members(field: Field) -> Column:
-        return F.col(names.raw[field]) if is_split[field] else F.array_compact(F.array(names.raw[field]))
+        def part(field: Field | None) -> Column:
+            if field is None:
+                return F.lit(None).cast("string")
+            return F.sort_array(self._raw[field]) if field in self._split else F.col(self._raw[field])
 
-    def part(field: Field | None) -> Column:
-        if field is None:
-            return F.lit(None).cast("string")
-        return F.sort_array(names.raw[field]) if is_split[field] else F.col(names.raw[field])
+        screens = [Screen(members(field), limit, self._shared[field]) for field, limit in self._limits.items()]
+        person = part(self._binding.first_name), part(self._binding.date_of_birth)
+        return with_shared(frame, screens, *person) if screens else frame
 
-    screens = [Screen(members(field), limit) for field, limit in limits.items()]
-    frame = with_shared(frame, screens, part(binding.first_name), part(binding.date_of_birth))
-    shared = {field: F.col(f"shared{at}") for at, field in enumerate(limits)}
-    for field, value in values.items():
-        if field in shared:
-            others = F.array_except(value, shared[field]) if is_split[field] else None
-            left = None if others is None else F.when(F.size(others) > 0, others)
-            values[field] = F.when(shared[field].isNull(), value).otherwise(left)
-        if (ssn := binding.ssn_behind.get(field)) and ssn in shared:
-            values[field] = F.when(shared[ssn].isNull(), values[field])
-    return frame, values
+    def stages(self, field: Field) -> list[Column]:
+        """Return a field as its pipeline gave it, and then after each of its rules, in the order of their reasons."""
+        stages, is_split = [F.col(self._raw[field])], field in self._split
+        if field in self._shared:
+            shared = F.col(self._shared[field])
+            others = unless_empty(F.array_except(stages[-1], shared)) if is_split else None
+            stages.append(F.when(shared.isNull(), stages[-1]).otherwise(others))
+        if (ssn := self._binding.ssn_behind.get(field)) and ssn in self._shared:
+            stages.append(F.when(F.isnull(self._shared[ssn]), stages[-1]))
+        if field in self._ruled:
+            left, last = F.col(self._ruled[field]), stages[-1]
+            stages.append(unless_empty(F.array_intersect(last, left)) if is_split else F.when(left.isNotNull(), last))
+        return stages

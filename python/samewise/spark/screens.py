@@ -23,10 +23,11 @@ class Screen(NamedTuple):
 
     members: Column
     limit: int
+    output: str
 
 
 def with_shared(frame: DataFrame, screens: Sequence[Screen], name: Column, date: Column) -> DataFrame:
-    """Add `shared0`, `shared1` and so on: each row's values that a screen drops, or null. Rows keep their order."""
+    """Add each screen's `output`: the values of a row that it drops, or null. Rows keep their order."""
 
     def sightings(at: int) -> DataFrame:
         value = F.explode(screens[at].members).alias("value")
@@ -44,11 +45,15 @@ def with_shared(frame: DataFrame, screens: Sequence[Screen], name: Column, date:
     rows_of_value = suspects.groupBy(*_VALUE).count().join(shared, _VALUE, "semi")
 
     lists = (F.collect_list(F.when(F.col("screen") == at, F.col("value"))) for at in range(len(screens)))
-    named = (F.when(F.size(it) > 0, it).alias(f"shared{at}") for at, it in enumerate(lists))
+    named = (unless_empty(it).alias(screen.output) for it, screen in zip(lists, screens, strict=True))
     drops = fixed(_holders(suspects, rows_of_value, _VALUE).groupBy(ROW).agg(*named))
     if drops.count() <= MOST_BROADCAST:
         return frame.join(F.broadcast(drops), ROW, "left")
     return fixed(frame.join(drops, ROW, "left").orderBy(ROW))
+
+
+def unless_empty(members: Column) -> Column:
+    return F.when(F.size(members) > 0, members)
 
 
 def _holders(rows: DataFrame, counts: DataFrame, on: list[str]) -> DataFrame:
