@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Mapping
-from typing import Unpack
+from typing import Unpack, cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -18,6 +18,7 @@ from samewise.standardization.api import Options, plan
 from samewise.standardization.cleaning import apply_rules, run_pipelines
 from samewise.standardization.config import ConfigSource
 from samewise.standardization.fields import Binding, Field
+from samewise.standardization.passes import Passes
 from samewise.standardization.run import _layout
 
 
@@ -37,7 +38,8 @@ def standardize(data: DataFrame, config: ConfigSource | None = None, **options: 
     frame, rows = numbered(top.frame.select(*passed, cleaning.kernel(top).alias("it")).select(*passed, "it.*"), ROW)
     screened = cleaning.with_shared(frame)
     stages = {field: cleaning.stages(field) for field in planned.fields}
-    planned._report(planned._findings(Totals(top, screened, rows, cleaning.of_no_rows, stages)))
+    totals = Totals(top, screened, rows, cleaning.of_no_rows, stages)
+    planned._report(planned._findings(cast(Passes, totals)))
     values = {field.name: last for field, (*_, last) in stages.items()}
     columns = (top.as_given(source) if isinstance(source, str) else values[name] for name, source in layout)
     return screened.select(*columns).toDF(*(name for name, _ in layout))
@@ -72,8 +74,8 @@ class _Cleaning:
 
         kind = from_arrow_type(clean(*[pa.array([], pa.string())] * len(self._headers)).type)
         # Marked so, it runs once however many of its struct's fields are read.
-        function = F.arrow_udf(clean, kind).asNondeterministic()
-        return function(*(top.readable(top.name_for(header)) for header in self._headers))
+        function = F.arrow_udf(clean, kind).asNondeterministic()  # type: ignore[attr-defined]
+        return cast(Column, function(*(top.readable(top.name_for(header)) for header in self._headers)))
 
     def _clean(self, columns: Mapping[str, pa.Array]) -> pa.StructArray:
         """The tallies of a batch ride on its first row, so a task that is tried again is not counted twice."""
