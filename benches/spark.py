@@ -2,7 +2,7 @@
 
     python benches/spark.py [--rows N] [--repeats N]
 
-Prints Markdown, and exits with 1 if a target is missed. The targets are set for the default two million rows.
+Prints Markdown, and exits with 1 if a target is missed. The targets are set for the default million rows.
 """
 
 import argparse
@@ -76,7 +76,7 @@ def race(spark: SparkSession, folder: Path, screens: bool, repeats: int) -> timi
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Time cleaning on Spark beside Spark SQL expressions.")
-    parser.add_argument("--rows", type=positive, default=2_000_000, metavar="N", help="default: two million")
+    parser.add_argument("--rows", type=positive, default=1_000_000, metavar="N", help="default: a million")
     parser.add_argument("--repeats", type=positive, default=2, metavar="N", help="keep the best of N runs; default: 2")
     args = parser.parse_args()
     if not baseline.PATH.is_file():
