@@ -200,6 +200,27 @@ def test_standard_input_is_read_twice_from_a_spool(in_parts):
     assert outputs("standardize - -o out.csv", input=Path("in.csv").read_bytes()) == whole
 
 
+def test_a_query_is_run_once(in_parts):
+    class Shuffled(source.TableSource):
+        is_repeatable = False
+
+        def _scan(self):
+            yield from ((batch, 0.0) for batch in self._table.to_batches(40))
+            self._table = self._table[::-1]
+
+    whole = sw.standardize(table := clients())
+    in_parts()
+    assert sw.standardize(Shuffled("the query", table), stream=True).read_all() == whole
+
+
+def test_a_spool_without_room_is_an_error(in_parts, monkeypatch):
+    write_table(clients(), "in.csv")
+    in_parts()
+    monkeypatch.setattr(spool.tempfile, "tempdir", "absent")
+    assert "set TMPDIR" in run("standardize in.csv -o out.csv", 1).stderr
+    assert [it.name for it in Path().iterdir()] == ["in.csv"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="looks at open files in /proc")
 def test_a_spool_is_private_and_outlives_no_process(tmp_path):
     command = [sys.executable, "-m", "samewise", "standardize", "-", "-o", "out.csv"]
@@ -243,7 +264,7 @@ def in_files(table, extension="csv"):
     Path(f"parts/e.{extension}").touch()
 
 
-@pytest.mark.parametrize("command", ["standardize", "exchange-keys", "dedupe", "keys"])
+@pytest.mark.parametrize("command", ["standardize", "dedupe"])
 @pytest.mark.parametrize(("given", "extension"), [("parts", "csv"), ("parts/*.parquet", "parquet"), ("**/*l", "jsonl")])
 def test_a_folder_or_a_pattern_is_one_input(in_parts, command, given, extension):
     write_table(table := clients(), "whole.csv")

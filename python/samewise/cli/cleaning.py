@@ -84,7 +84,7 @@ def standardize(
         else:
             run = Run(planned, frame, start("cleaning"))
             advance = start("writing")
-            job.write(run.parts, output, advance and (lambda rows: advance(min(rows / frame.likely_rows(), 1))))
+            job.write(run.parts, output, advance and (lambda rows: advance(frame.share_of(rows))))
             result, names = run.result(), run.names
         save_report(result, report, job.inputs)
     notes = [*result.summary.notes, *quick_exchange_notes(names)]

@@ -96,7 +96,7 @@ class KeyRun:
                 self._strings += part.num_rows
                 yield part
                 if progress:
-                    progress(min(1, (self._rows + start) / max(self._passes.frame.likely_rows(), 1)))
+                    progress(self._passes.frame.share_of(self._rows + start))
             self._rows += builder.rows
             sat_out.update(builder.sat_out)
             if rows_each:  # a whole table has no summary

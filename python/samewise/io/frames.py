@@ -72,6 +72,10 @@ class Frame(ABC):
         """Exact for a frame in memory."""
         return len(self.column(self.names[0])) if self.names else 0
 
+    def share_of(self, rows: int) -> float:
+        """Return about what fraction of the frame `rows` rows are."""
+        return min(rows / max(self.likely_rows(), 1), 1)
+
     def parts(self) -> Iterator["Frame"]:
         """Yield the rows in order, as one frame in memory or more. A file is read again each time."""
         yield self

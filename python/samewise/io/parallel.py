@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import pyarrow as pa
@@ -13,6 +12,8 @@ Result = TypeVar("Result")
 
 def ahead(items: Iterator[Item], threads: int | None = None) -> Iterator[Item]:
     """Yield `items`, making each on another thread while the caller works on the one before. None may be `None`."""
+    from concurrent.futures import ThreadPoolExecutor  # deferred, because it imports logging
+
     if threads == 1:
         yield from items
         return
@@ -26,6 +27,8 @@ def ahead(items: Iterator[Item], threads: int | None = None) -> Iterator[Item]:
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `work(item)` for each item, running a few ahead on as many threads as `pyarrow.cpu_count()`."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     threads = pa.cpu_count()
     pool = ThreadPoolExecutor(threads, thread_name_prefix="samewise-io")
     running: deque[Future[Result]] = deque()

@@ -127,4 +127,4 @@ class Passes:
 
     def _advance(self, progress: Progress | None, rows: int) -> None:
         if progress:
-            progress(min(rows / max(self.frame.likely_rows(), 1), 1))
+            progress(self.frame.share_of(rows))
