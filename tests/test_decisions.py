@@ -123,3 +123,13 @@ def test_the_commands_take_a_file_as_decisions_and_as_labels(tmp_path, monkeypat
     assert (tmp_path / "odd.csv").read_text().count("\n") == 3
     score = sw.evaluate("in.csv", labels="said.csv").score
     assert (score.true_links, score.shared_no_key + score.scored_too_low) == (0, 2)
+
+
+def test_an_index_and_a_database_job_refuse_ids_that_lost_their_zeros(tmp_path):
+    rows, decisions = [{"id": "01", **ANN}, {"id": "02", **ANN}, *ROWS], said("1/2", "a=d")
+    with pytest.raises(sw.DataError, match="leading zeros"):
+        sw.Index.build(tmp_path / "it.index", rows, decisions=decisions)
+    database = pytest.importorskip("samewise.database", reason="needs the extra database")
+    (tmp_path / "it.db").touch()
+    with pytest.raises(sw.DataError, match="leading zeros"):
+        database.Database(f"sqlite:///{tmp_path}/it.db").job("nightly").dedupe(rows, decisions=decisions)

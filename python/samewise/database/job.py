@@ -18,7 +18,8 @@ from samewise.errors import ConfigError
 from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns
-from samewise.matching.decisions import SCHEMA, read_decisions
+from samewise.matching.decision_marks import records_in, require_fit
+from samewise.matching.decisions import SCHEMA, read_decisions, read_marked
 from samewise.matching.increment import Increment
 from samewise.matching.inputs import require_ids
 from samewise.matching.matcher import KeyAnalysis, Matcher
@@ -141,7 +142,8 @@ class Job:
             return KeyedTable(results, None).profile
 
     def _match(self, run: Callable[..., Matches], data: list[Any], decisions: Any = None, **settings: Any) -> Matches:
-        given = _decided(decisions)
+        marked = None if decisions is None else read_marked(decisions)
+        given = SCHEMA.empty_table() if marked is None else marked.select(SCHEMA.names)
         with self._results(writes=False) as results:
             # Refuse a table that is not ours before any long work.
             for kind in KeyedTable.KINDS:
@@ -159,6 +161,8 @@ class Job:
         in_force = table.overruled(stored, given)
         matches = run(*data, decisions=in_force if len(in_force) else None, **settings)
         require_ids(matches._inputs, "a job")
+        if marked is not None:
+            require_fit(marked, records_in(matches._inputs), decisions)
         with self._results() as results:
             keyed = KeyedTable(results, settings.get("threads"))
             keyed.replace(matches, settings.get("one_to_one", False), given, settings.get("previous") is None)

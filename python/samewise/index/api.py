@@ -89,6 +89,10 @@ class Index:
         matcher, data = Matcher(party, profile, options), to_frame(data).loaded()
         (table,) = matcher._inputs([data], id, columns, threads)
         require_ids([table] if table.rows else [], "an index")
+        if decisions is not None:
+            from samewise.matching.decisions import decided_in
+
+            decided_in(decisions, [table])  # refuses those that are about other records
         # What suits a few rows would not suit the file that they grow into.
         if profile is None and table.rows >= _FEWEST_ROWS_TO_ADAPT:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
