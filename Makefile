@@ -4,7 +4,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint bench build
 
-test lint bench: EXTRAS := --extras service,database
+test lint bench: EXTRAS := --extras service,database,spark
 
 demo: build
 	mkdir -p out
@@ -14,7 +14,9 @@ demo: build
 
 test: build .venv/has-test
 	cargo test --locked --workspace --exclude samewise-bindings
-	$(BIN)/pytest
+	rm -rf target/wheels
+	$(BIN)/maturin build --locked --release --quiet --interpreter $(BIN)/python
+	SAMEWISE_WHEEL=$$(echo $(CURDIR)/target/wheels/*.whl) $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: build .venv/has-lint
 	$(BIN)/ruff check
@@ -23,10 +25,12 @@ lint: build .venv/has-lint
 	cargo fmt --check
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --workspace --all-targets -- -D warnings
 
+BENCHES := standardize.py exchange_keys.py interfaces.py streaming.py limits.py matching.py "accuracy.py --ablations" \
+	dedupe.py "dedupe.py --hostile" scale.py index.py service.py database.py report.py review.py spark.py
+
 # Each runs to its end, and the target fails afterwards if any missed a figure.
 bench: build .venv/has-test .venv/has-bench
-	missed=0; for run in standardize.py exchange_keys.py matching.py "accuracy.py --ablations" dedupe.py \
-		"dedupe.py --hostile" index.py service.py database.py report.py review.py; do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
+	missed=0; for run in $(BENCHES); do $(BIN)/python benches/$$run || missed=1; done; exit $$missed
 
 build: .venv/has-build
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --locked --release --quiet $(EXTRAS)

@@ -65,3 +65,11 @@ def spark():
     session = sparking.session()
     yield session
     session.stop()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests stay in one process, with its servers. Spark's share one, and start first as they take longest."""
+    items.sort(key=lambda item: not item.path.name.startswith("test_spark"))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("spark" if item.path.name.startswith("test_spark") else item.path.stem))

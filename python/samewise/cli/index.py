@@ -7,8 +7,8 @@ import click
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job
-from samewise.cli.matching_keys import _json, _record
 from samewise.cli.progress import progress_bar
+from samewise.cli.records import as_json, read_record
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.wording import counted
 
@@ -91,7 +91,7 @@ def search(index_path: str, record: str, limit: int) -> None:
     samewise index search customers.index '{"fullname": "Bill Lund", "dob": "1970-03-14"}'
     """
     with _opened(index_path) as stored:
-        write_text(_json(stored.search(_record(record, "RECORD"), limit=limit)), "-")
+        write_text(as_json(stored.search(read_record(record, "RECORD"), limit=limit)), "-")
 
 
 @index.command()

@@ -1,21 +1,15 @@
 """The commands that generate keys, analyze them, and compare two records."""
 
-import json
-import sys
-from typing import Any
-
 import click
 
-from samewise import document
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
 from samewise.cli.progress import progress_bar
+from samewise.cli.records import as_json, is_inline, read_record
 from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, incremental_option, optional_input, takes_staging
-from samewise.errors import ConfigError
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
 from samewise.io.formats import extension, format_of
-from samewise.io.frames import to_frame
 from samewise.wording import counted
 
 
@@ -100,7 +94,7 @@ def analyze_keys(
     if staging.job:
         staging.job.save_analysis(analysis)
     if output is not None:
-        write_text(_json(whole), output, inputs=inputs)
+        write_text(as_json(whole), output, inputs=inputs)
     for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
         if table_path:
             write_table(table, table_path, inputs=inputs)
@@ -121,34 +115,10 @@ def compare(job: MatchingJob, left: str, right: str, output: str) -> None:
     \b
     samewise compare '{"fullname": "Bill Lund"}' '{"fullname": "William Lund"}'
     """
-    inputs = job.inputs(*(it for it in (left, right) if not _is_inline(it)))
+    inputs = job.inputs(*(it for it in (left, right) if not is_inline(it)))
     check_destination(output, inputs)
-    result = job.matcher.compare(_record(left, "LEFT"), _record(right, "RIGHT"), columns=job.columns)
-    write_text(_json(result), output, inputs=inputs)
-
-
-def _is_inline(given: str) -> bool:
-    return given.lstrip().startswith(("{", "["))
-
-
-def _record(given: str, name: str) -> dict[str, Any]:
-    if _is_inline(given) or given == "-" or given.lower().endswith(".json"):
-        text = given if _is_inline(given) else sys.stdin.read() if given == "-" else document.read_text(given)
-        try:
-            record = json.loads(text)
-        except (ValueError, RecursionError):
-            record = None
-    else:
-        frame = to_frame(given).loaded()
-        columns = {column: frame.top(column, 2).to_pylist() for column in frame.names}
-        record = {column: values[0] for column, values in columns.items() if len(values) == 1} or None
-    if not isinstance(record, dict):
-        raise ConfigError(f'{name} must be one record: a JSON object such as {{"lastname": "Lund"}}, or a file of one')
-    return record
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    result = job.matcher.compare(read_record(left, "LEFT"), read_record(right, "RIGHT"), columns=job.columns)
+    write_text(as_json(result), output, inputs=inputs)
 
 
 COMMANDS = [keys, analyze_keys, compare]

@@ -20,7 +20,7 @@ from samewise.matching.columns import Columns
 from samewise.matching.ids import rows_of
 from samewise.matching.increment import Increment, Stored, match_increment
 from samewise.matching.inputs import Input
-from samewise.matching.matcher import _for_each
+from samewise.matching.matcher import for_each
 from samewise.matching.matches import SIDE, SIDES, Matches
 from samewise.matching.profile import Profile
 
@@ -69,7 +69,7 @@ class KeyedTable:
             raise ConfigError(f"the job is a {'link of two inputs' if self._is_link else 'dedupe of one input'}")
         inputs = {
             self._sides[at]: self._run.read(at, frame, its_id, columns, self._threads)
-            for at, (frame, its_id) in enumerate(zip(frames, _for_each(id, len(frames), "id"), strict=True))
+            for at, (frame, its_id) in enumerate(zip(frames, for_each(id, len(frames), "id"), strict=True))
             if frame is not None and frame.names
         }
         ids, values, records = self._prepared(inputs)

@@ -198,9 +198,9 @@ class Matcher:
     ) -> list[Input]:
         """`id` and `columns` are for every table, or are one for each."""
         checked_threads(threads)
-        ids = _for_each(id, len(tables), "id")
+        ids = for_each(id, len(tables), "id")
         if isinstance(columns, list | tuple):
-            given = [checked_columns(it, self.party) for it in _for_each(columns, len(tables), "columns")]
+            given = [checked_columns(it, self.party) for it in for_each(columns, len(tables), "columns")]
         else:
             given = [checked_columns(columns, self.party)] * len(tables)
         labels = ["the input"] if len(tables) == 1 else ["the left input", "the right input"]
@@ -306,7 +306,7 @@ def birth_date_order(inputs: Sequence[Input]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def _for_each(given: Any, tables: int, name: str) -> list[Any]:
+def for_each(given: Any, tables: int, name: str) -> list[Any]:
     if not isinstance(given, list | tuple):
         return [given] * tables
     if len(given) != tables:

@@ -1,0 +1,33 @@
+"""Single records as arguments, and results as JSON."""
+
+import json
+import sys
+from typing import Any
+
+from samewise import document
+from samewise.errors import ConfigError
+from samewise.io.frames import to_frame
+
+
+def is_inline(given: str) -> bool:
+    return given.lstrip().startswith(("{", "["))
+
+
+def read_record(given: str, name: str) -> dict[str, Any]:
+    if is_inline(given) or given == "-" or given.lower().endswith(".json"):
+        text = given if is_inline(given) else sys.stdin.read() if given == "-" else document.read_text(given)
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+    else:
+        frame = to_frame(given).loaded()
+        columns = {column: frame.top(column, 2).to_pylist() for column in frame.names}
+        record = {column: values[0] for column, values in columns.items() if len(values) == 1} or None
+    if not isinstance(record, dict):
+        raise ConfigError(f'{name} must be one record: a JSON object such as {{"lastname": "Lund"}}, or a file of one')
+    return record
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
