@@ -4,7 +4,7 @@ mod readings;
 mod table;
 mod words;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::prepare::Reading;
@@ -23,7 +23,8 @@ static LOOKALIKES: Table = Table(include_bytes!("../../data/names/lookalikes.bin
 /// Holds a profile's variants. The shipped tables are shared, and read in place.
 #[derive(Default)]
 pub struct Lexicon {
-    pairs: HashSet<u64>,
+    /// The groups of variants that each name is in, ascending.
+    groups: HashMap<Vec<u8>, Vec<usize>>,
     standards: HashMap<Vec<u8>, Vec<u8>>,
     /// From a name in its own script.
     romanizations: HashMap<Vec<u8>, Vec<u8>>,
@@ -38,7 +39,7 @@ impl Lexicon {
             form
         };
         let mut lexicon = Lexicon::default();
-        for group in &reading.variants {
+        for (number, group) in reading.variants.iter().enumerate() {
             let Some(first) = group.iter().find(|name| is_latin(name)).or(group.first()) else { continue };
             let standard = folded(push_words, first);
             if standard.is_empty() {
@@ -52,9 +53,9 @@ impl Lexicon {
                     lexicon.romanizations.entry(folded(push_script, name)).or_insert_with(|| standard.clone());
                 }
             }
-            for name in &names {
+            for name in names {
                 lexicon.standards.entry(name.clone()).or_insert_with(|| standard.clone());
-                lexicon.pairs.extend(names.iter().filter(|other| *other != name).map(|other| pair_hash(name, other)));
+                lexicon.groups.entry(name).or_default().push(number);
             }
         }
         lexicon
@@ -63,8 +64,13 @@ impl Lexicon {
     /// Whether one given name is listed as a nickname or spelling of the other. Symmetric, and never chained.
     #[inline]
     pub fn are_variants(&self, a: &[u8], b: &[u8]) -> bool {
-        let hash = pair_hash(a, b);
-        VARIANTS.has_pair(hash) || (!self.pairs.is_empty() && self.pairs.contains(&hash))
+        VARIANTS.has_pair(pair_hash(a, b)) || (!self.groups.is_empty() && a != b && self.share_a_group(a, b))
+    }
+
+    fn share_a_group(&self, a: &[u8], b: &[u8]) -> bool {
+        let (Some(a), Some(b)) = (self.groups.get(a), self.groups.get(b)) else { return false };
+        let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        few.iter().any(|group| many.binary_search(group).is_ok())
     }
 
     /// Whether these are two established given names that a gender or a sound tells apart: Francis and Frances.
