@@ -14,7 +14,12 @@ from samewise.wording import suggestion
 
 MAX_DOCUMENT_BYTES = 4 << 20
 MAX_NODES = 1_000_000
+# The YAML reader is about a hundred times slower than the JSON reader.
+MAX_YAML_NODES = 250_000
 MAX_DEPTH = 32
+MAX_KEY_LENGTH = 1024
+
+_TOO_LARGE = f"past the limit of {MAX_NODES:,} values or {MAX_DEPTH} levels of nesting"
 
 _YAML_NUMBER = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?|0o[0-7]+|0x[0-9a-f]+|[-+]?\.inf|\.nan", re.IGNORECASE)
 
@@ -32,8 +37,14 @@ def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_DOCUMENT_BYTES
         raise ConfigError(f"{os.fspath(path)}: not UTF-8 text; save it as UTF-8") from None
 
 
-def parse(text: str) -> Any:
-    """Parse JSON or YAML 1.2, in which `NO`, `on` and `2027-01-15` are text."""
+def check_size(text: str, most_bytes: int = MAX_DOCUMENT_BYTES, what: str = "the text") -> None:
+    if len(text) > most_bytes:
+        raise ConfigError(f"{what} is larger than the limit of {most_bytes >> 20} MiB")
+
+
+def parse(text: str, most_bytes: int = MAX_DOCUMENT_BYTES) -> Any:
+    """Parse JSON or YAML 1.2, in which `NO`, `on` and `2027-01-15` are text. Only JSON may pass the usual size."""
+    check_size(text, most_bytes)
     try:
         # The YAML library would take U+0085 and U+2028 inside JSON text for line breaks.
         return json.loads(text, object_pairs_hook=_distinct_keys)
@@ -48,9 +59,31 @@ def _distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _parse_yaml(text: str) -> Any:
+    check_size(text, what="this is not valid JSON, and as YAML it")
+
     from ruamel.yaml import YAML
+    from ruamel.yaml.composer import Composer
     from ruamel.yaml.constructor import SafeConstructor
     from ruamel.yaml.error import YAMLError
+
+    sizes: dict[int, int] = {}
+    written = expanded = 0
+
+    class Bounded(Composer):
+        """Counts an alias as all that it stands for, since merges and keys are expanded before `plain_copy` runs."""
+
+        def compose_node(self, parent: Any, index: Any) -> Any:
+            nonlocal written, expanded
+            before = expanded
+            node = super().compose_node(parent, index)
+            written += 1
+            expanded += sizes.get(id(node), _weight(node.value))
+            sizes.setdefault(id(node), expanded - before)
+            if written > MAX_YAML_NODES:
+                raise ConfigError(f"past the limit of {MAX_YAML_NODES:,} values in YAML; write it as JSON")
+            if expanded > MAX_NODES:
+                raise ConfigError(_TOO_LARGE)
+            return node
 
     class CoreSchema(SafeConstructor):
         """The library also takes dates, `1_000` and `0b1` for values, which YAML 1.2 does not."""
@@ -64,9 +97,11 @@ def _parse_yaml(text: str) -> Any:
     for tag in ("int", "float"):
         CoreSchema.add_constructor(f"tag:yaml.org,2002:{tag}", CoreSchema.number_or_text)
     reader = YAML(typ="safe", pure=True)
-    reader.Constructor = CoreSchema
+    reader.Composer, reader.Constructor = Bounded, CoreSchema
     try:
         return reader.load(text)
+    except ConfigError:
+        raise
     except (YAMLError, ValueError, TypeError, LookupError, OverflowError) as error:
         # The library's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
@@ -131,15 +166,20 @@ def _flow_key(key: str) -> str:
     return key if re.fullmatch("[a-z]+(_[a-z]+)*", key) and key not in ("null", "true", "false") else _flow(key)
 
 
+def _weight(value: Any) -> int:
+    """Long text counts as several values."""
+    return 1 + (len(value) // 64 if isinstance(value, str) else 0)
+
+
 def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
     """Copy nested mappings and lists, with camelCase keys in snake_case. YAML aliases cannot make it grow unbounded."""
     nodes = 0
 
     def copy(node: Any, place: str, depth: int) -> Any:
         nonlocal nodes
-        nodes += 1 + (len(node) // 64 if isinstance(node, str) else 0)
+        nodes += _weight(node)
         if nodes > MAX_NODES or depth > MAX_DEPTH:
-            raise ConfigError(f"past the limit of {MAX_NODES:,} values or {MAX_DEPTH} levels of nesting")
+            raise ConfigError(_TOO_LARGE)
         if isinstance(node, list | tuple):
             return [copy(item, place, depth + 1) for item in node]
         if isinstance(node, str):
@@ -150,6 +190,9 @@ def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
         result = {}
         for key, item in node.items():
             name = str(key)
+            nodes += _weight(name) - 1
+            if len(name) > MAX_KEY_LENGTH:
+                raise ConfigError(f"{place}a key is longer than the limit of {MAX_KEY_LENGTH:,} characters")
             if snake_case:
                 name = re.sub("(?<=[a-z0-9])[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
             if name in result:

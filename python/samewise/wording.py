@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 _MOST_LISTED = 40
+_LONGEST_COMPARED = 200
 
 
 def quoted(names: Iterable[str]) -> str:
@@ -17,7 +18,7 @@ def suggestion(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
+    nearest = get_close_matches(name[:_LONGEST_COMPARED].casefold(), by_folded, n=1, cutoff=cutoff)
     return f" (did you mean {by_folded[nearest[0]]!r}?)" if nearest else ""
 
 

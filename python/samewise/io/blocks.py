@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from samewise import _core
-
-_MAX_ROW_MIB = 16
+from samewise.io.limits import MAX_ROW_MIB
 
 _QUOTE_FAULTS = {
     "unclosed": "has a quote that is never closed",
@@ -42,8 +41,8 @@ def cut_blocks(chunks: Iterable[tuple[bytes, float]], delimiter: str) -> Iterato
             # The cut fell inside a quoted cell, so its row is left for the next block.
             rows, pending = rows[: fault.offset], rows[fault.offset :] + pending
             fault, is_padded = check_quotes(rows, delimiter)
-        if not rows and len(pending) > _MAX_ROW_MIB << 20:
-            fault = Fault(0, f"is longer than the limit of {_MAX_ROW_MIB} MiB, or has a quote that is never closed")
+        if not rows and len(pending) > MAX_ROW_MIB << 20:
+            fault = Fault(0, f"is longer than the limit of {MAX_ROW_MIB} MiB, or has a quote that is never closed")
         if rows or fault:
             yield Block(rows, done, fault, is_padded)
         if fault:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from samewise.io.headers import is_value, look_like_data, tidy_header
+from samewise.io.limits import MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
 
 Row = Sequence[str]
@@ -43,6 +44,8 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
     used = [index for index, row in enumerate(rows) if _filled(row)]
     if not used:
         raise origin.error("the file is empty: it has no header row")
+    if wide := next((index + 1 for index in used[:SAMPLE_ROWS] if len(rows[index]) > MAX_COLUMNS), None):
+        raise origin.error(f"row {wide} {TOO_MANY_COLUMNS}")
     header = _find_header(rows, used[:SAMPLE_ROWS], origin)
     names = [tidy_header(cell) for cell in rows[header]]
     if not any(names):
@@ -51,12 +54,13 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
 
     notes = [f"Skipped {counted(header, 'row')} above the header, which is row {header + 1}."] if header else []
     columns = {}
+    taken, body = set(names), rows[header + 1 :]
     for position, name in enumerate(names):
         if name:
             columns[position] = name
-        elif any(position < len(row) and row[position] for row in rows[header + 1 :]):
+        elif any(position < len(row) and row[position] for row in body):
             name = f"column_{position + 1}"
-            while name in names:
+            while name in taken:
                 name += "_"
             columns[position] = name
             notes.append(f"Column {position + 1} has no header, and is named {name}.")

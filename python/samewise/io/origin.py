@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from samewise.errors import DataError
 from samewise.io.formats import StrPath, is_standard_stream
+from samewise.io.limits import DEFLATED
 from samewise.io.spool import Spool
 
 _CHUNK_BYTES = 1 << 21
@@ -24,6 +25,7 @@ class Origin:
 
     Attributes:
         name: What messages call the input.
+        size: Its bytes, as they are stored.
         signature: Its first few bytes.
     """
 
@@ -39,7 +41,7 @@ class Origin:
             elif not self._path.is_file():
                 with self._path.open("rb") as pipe:
                     self._spool = _spooled(pipe)
-            self._size = self._spool.size if self._spool else self._path.stat().st_size
+            self.size = self._spool.size if self._spool else self._path.stat().st_size
             self._first_version = self._version()
         with self.open() as stream:
             self.signature = stream.read(_SIGNATURE_BYTES)
@@ -78,7 +80,7 @@ class Origin:
 
     def fraction_read(self, stream: BinaryIO) -> float:
         """Tell how far an open stream has come."""
-        return stream.tell() / max(self._size, stream.tell(), 1)
+        return stream.tell() / max(self.size, stream.tell(), 1)
 
     def _version(self) -> tuple[int, ...]:
         if self._spool:
@@ -104,7 +106,10 @@ class Origin:
 
         try:
             with gzip.GzipFile(fileobj=stream) as unzipped:
-                yield from _pieces(unzipped)
+                for piece in _pieces(unzipped):
+                    if unzipped.tell() > DEFLATED.allowance(stream.tell()):
+                        raise self.error(DEFLATED.refusal("if it is meant to, unpack it first"))
+                    yield piece
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise self.error("the gzip data is damaged or cut short") from None
 

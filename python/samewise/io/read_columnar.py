@@ -1,5 +1,6 @@
 """Read Parquet and Arrow IPC, whose columns keep their types."""
 
+import struct
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator
@@ -7,10 +8,13 @@ from contextlib import contextmanager
 
 import pyarrow as pa
 
+from samewise.io.arrow_size import declared_bytes, decoded_bytes
+from samewise.io.limits import COLUMNAR, MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
 from samewise.io.source import Source
 
 _BATCH_ROWS = 1 << 16
+_BATCH_BYTES = 128 << 20
 
 
 class _ColumnarSource(Source):
@@ -22,15 +26,25 @@ class _ColumnarSource(Source):
         with self._open() as stream:
             self.schema = self._read_schema(stream)
             names = self.schema.names
+        if len(names) > MAX_COLUMNS:
+            raise origin.error(f"it {TOO_MANY_COLUMNS}")
         for name, count in Counter(names).items():
             if count > 1:
                 raise origin.error(f"the column name {name!r} is repeated; rename one")
 
     def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
+        decoded = 0
         with self._open() as stream:
             for batch, done in self._read_batches(stream):
                 batch.validate(full=True)  # the kernels trust offsets and UTF-8, which neither format's reader checks
+                decoded += sum(map(decoded_bytes, batch.columns))
+                self._check_unpacked(decoded)
                 yield batch, done
+
+    def _check_unpacked(self, size: int) -> None:
+        if size > COLUMNAR.allowance(self._origin.size):
+            advice = "if it is meant to, write it without compression and dictionaries"
+            raise self._origin.error(COLUMNAR.refusal(advice))
 
     @contextmanager
     def _open(self) -> Iterator[pa.NativeFile]:
@@ -39,7 +53,7 @@ class _ColumnarSource(Source):
                 yield stream
             except MemoryError:
                 raise
-            except (pa.ArrowException, OSError, UnicodeError):
+            except (pa.ArrowException, OSError, UnicodeError, struct.error):
                 # Arrow's own message may quote the data.
                 raise self._origin.error(f"this is not {self._format} file, or it is damaged or cut short") from None
 
@@ -63,11 +77,15 @@ class ParquetSource(_ColumnarSource):
     def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]:
         from pyarrow.parquet import ParquetFile
 
+        from samewise.io.parquet_size import most_row_bytes
+
         file = ParquetFile(stream)
         rows = 0
         # A group at a time: Arrow cannot make one batch of nested dictionaries from two groups.
         for group in range(file.num_row_groups):
-            for batch in file.iter_batches(_BATCH_ROWS, row_groups=[group]):
+            row_bytes = most_row_bytes(stream, file.metadata, group, self._check_unpacked)
+            batch_rows = min(_BATCH_BYTES // row_bytes + 1, _BATCH_ROWS)
+            for batch in file.iter_batches(batch_rows, row_groups=[group]):
                 rows += batch.num_rows
                 yield batch, rows / max(file.metadata.num_rows, 1)
 
@@ -78,6 +96,8 @@ class ArrowSource(_ColumnarSource):
     _format = "an Arrow IPC"
 
     def _read_schema(self, stream: pa.NativeFile) -> pa.Schema:
+        self._check_unpacked(declared_bytes(stream, has_footer=self._has_footer))
+        stream.seek(0)
         return (pa.ipc.open_file if self._has_footer else pa.ipc.open_stream)(stream).schema
 
     def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]:

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from samewise.io.encoding import Text, first_misfit
+from samewise.io.json_size import check_cells, check_depth, check_keys
+from samewise.io.limits import MAX_ROW_MIB
 from samewise.io.origin import Origin
 from samewise.io.records import count_lines
 from samewise.io.source import Source, TableSource
@@ -19,6 +21,7 @@ from samewise.io.witnesses import holds_type
 _LARGEST_EXACT_FLOAT = 2.0**53
 _HELD_BYTES = 128 << 20
 _BLOCK_BYTES = 8 << 20
+_HEAD_BYTES = 1 << 15
 _LAST = float("inf")
 
 
@@ -43,12 +46,15 @@ class _LargeSource(Source):
         self.name, self._origin, self._text = origin.name, origin, text
         seen: dict[str, dict[pa.DataType, None]] = {}
         too_long_for_floats = set()
+        size = 0
         for data, lines_above, _ in _blocks(origin, text, _BLOCK_BYTES):
             table = _read(data, origin, lines_above)
             for name, column in zip(table.column_names, table.columns, strict=True):
                 seen.setdefault(name, {})[column.type] = None
                 if _is_past_floats(column, pa.types.is_integer):
                     too_long_for_floats.add(name)
+            size += len(data)
+            check_cells(len(seen), lines_above + table.num_rows, size, origin)
         self.schema = pa.schema((it, _common_type(list(seen[it]), it in too_long_for_floats)) for it in seen)
 
     @property
@@ -72,6 +78,9 @@ def _blocks(origin: Origin, text: Text, size: int) -> Iterator[tuple[bytes, int,
     """Yield runs of whole lines, each with the number of lines above it and the fraction read, which ends `_LAST`."""
     lines_above = 0
     for data, done in _cut(text.chunks(), size):
+        if len(data) - data.rfind(b"\n") - 1 > MAX_ROW_MIB << 20:
+            row = lines_above + data.count(b"\n") + 1
+            raise origin.error(f"row {row} is longer than the limit of {MAX_ROW_MIB} MiB")
         if (misfit := first_misfit(data)) is not None:
             raise origin.error(text.misfit(f"row {lines_above + count_lines(data[:misfit]) + 1}"))
         yield data, lines_above, done
@@ -80,9 +89,14 @@ def _blocks(origin: Origin, text: Text, size: int) -> Iterator[tuple[bytes, int,
 
 def _cut(chunks: Iterator[tuple[bytes, float]], size: int) -> Iterator[tuple[bytes, float]]:
     pending: list[bytes] = []
-    held = 0
+    held = line = 0
     for chunk, done in chunks:
         held += len(chunk)
+        rest = chunk.find(b"\n")
+        if line + (len(chunk) if rest < 0 else rest) > MAX_ROW_MIB << 20:
+            pending.append(chunk if rest < 0 else chunk[:rest])
+            break  # the caller refuses the last line
+        line = line + len(chunk) if rest < 0 else len(chunk) - chunk.rfind(b"\n") - 1
         if held > size and (end := chunk.rfind(b"\n") + 1):
             yield b"".join([*pending, chunk[:end]]), done
             pending, held = [chunk[end:]], len(chunk) - end
@@ -92,6 +106,10 @@ def _cut(chunks: Iterator[tuple[bytes, float]], size: int) -> Iterator[tuple[byt
 
 
 def _read(data: bytes, origin: Origin, lines_above: int = 0) -> pa.Table:
+    check_depth(data, origin, lines_above)
+    if (table := _read_like_head(data, origin)) is not None:
+        return table
+    check_keys(data, origin)
     if (table := _read_uniform(data)) is not None:
         return table
     records = _records(data, origin, lines_above)
@@ -108,12 +126,22 @@ def _common_type(kinds: list[pa.DataType], too_long_for_floats: bool) -> pa.Data
     return pa.string() if too_long_for_floats and is_changed and holds_type(common, pa.types.is_floating) else common
 
 
-def _read_uniform(data: bytes) -> pa.Table | None:
+def _read_like_head(data: bytes, origin: Origin) -> pa.Table | None:
+    """Most files show every key and type in their first lines, which saves looking for keys in the rest."""
+    head = data[: data.rfind(b"\n", 0, _HEAD_BYTES) + 1]
+    if len(data) <= _HEAD_BYTES or (first := _read_uniform(head)) is None:
+        return None
+    check_keys(data, origin, head)
+    options = pyarrow.json.ParseOptions(explicit_schema=first.schema, unexpected_field_behavior="error")
+    return _read_uniform(data, options)
+
+
+def _read_uniform(data: bytes, options: pyarrow.json.ParseOptions | None = None) -> pa.Table | None:
     """Parse with Arrow, which is quick, unless it refuses the file or may have changed a value."""
     if not data.lstrip().startswith(b"{"):
         return None
     try:
-        table = pyarrow.json.read_json(pa.BufferReader(data))
+        table = pyarrow.json.read_json(pa.BufferReader(data), parse_options=options)
         # Arrow takes strings that look like dates for timestamps, and cannot be told not to.
         schema = pa.schema(_without_timestamps(pa.struct(table.schema)))
         if schema != table.schema:

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import partial
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -12,6 +11,7 @@ from samewise.errors import ConfigError
 from samewise.io.layout import blank_row_notes, count_footer_rows, counted, find_layout
 from samewise.io.origin import Origin
 from samewise.io.source import Source, TableSource
+from samewise.io.workbook_size import DAMAGED, WorkbookSize
 
 # Spreadsheets show this many digits, and so hide the error of binary arithmetic.
 _SIGNIFICANT_DIGITS = 15
@@ -20,13 +20,14 @@ _SIGNIFICANT_DIGITS = 15
 def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
     """Read the sheet that is `wanted`, or else the first visible one that holds a table."""
     with origin.open() as stream:
+        size = WorkbookSize(origin, stream)
         try:
             with CalamineWorkbook.from_filelike(stream) as book:
-                sheet, note = _choose_sheet(book, wanted, origin)
+                sheet, note = _choose_sheet(book, wanted, origin, size)
                 cells = sheet.to_python(skip_empty_area=False)
                 rows = [list(row) for row in zip(*map(_column_text, zip(*cells, strict=True)), strict=True)]
         except CalamineError:
-            raise origin.error("this is not a workbook, or it is damaged or protected by a password") from None
+            raise origin.error(DAMAGED) from None
     if not any(map(any, rows)):
         raise origin.error(f"the sheet {sheet.name!r} is empty")
 
@@ -42,10 +43,14 @@ def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
     return TableSource(origin.name, pa.table(columns), notes)
 
 
-def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, origin: Origin) -> tuple[CalamineSheet, str]:
+def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, origin: Origin, size: WorkbookSize) -> tuple[CalamineSheet, str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
+
+    def load(name: str) -> CalamineSheet:
+        size.check_sheet(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
     if wanted is not None:
         sheet = load(_sheet_name(names, str(wanted), origin))
         return sheet, f"Read the sheet {sheet.name!r}."

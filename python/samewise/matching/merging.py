@@ -1,7 +1,9 @@
 """Laying a caller's changes over a whole profile."""
 
+import heapq
 import re
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NoReturn
 
 from samewise.document import Node
@@ -49,11 +51,8 @@ def _entries(node: Node) -> dict[str, Node]:
 def _merged_rules(rules: list[dict[str, Any]], new: Node) -> list[dict[str, Any]]:
     """A new rule goes where its code sorts: N205 comes after N200."""
     rows = _merged_rows(rules, new, "code", "rule", required=_NEW_RULE)
-    ordered, added = rows[: len(rules)], rows[len(rules) :]
-    for rule in added:
-        later = (at for at, other in enumerate(ordered) if other["code"] > rule["code"])
-        ordered.insert(next(later, len(ordered)), rule)
-    return ordered
+    code = itemgetter("code")
+    return list(heapq.merge(rows[: len(rules)], sorted(rows[len(rules) :], key=code), key=code))
 
 
 def _merged_rows(
@@ -70,6 +69,7 @@ def _merged_rows(
             by_key[name] = merged(by_key[name], row)
         elif _entries(row).keys() >= set(required):
             by_key[name] = {key: name, **row.value}
+            Node(by_key[name][key], f"{row.place}.{key}").text()
         else:
             _refuse_unknown(new, what, name, by_key, f"; a new one needs {', '.join(required)}")
     return list(by_key.values())

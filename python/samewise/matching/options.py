@@ -38,6 +38,7 @@ def read_options(source: OptionSource | None, party: str) -> dict[str, Any]:
 
 def _properties(source: Iterable[str]) -> Iterator[tuple[str, str]]:
     text = source if isinstance(source, str) else "\n".join(map(str, source))
+    document.check_size(text, what="the run profile")
     for number, line in enumerate(re.sub(r"\\\r?\n\s*", "", text).splitlines(), 1):
         name, equals, value = line.strip().partition("=")
         if name and not name.startswith(("#", "!")):
@@ -102,7 +103,7 @@ def _paths(whole: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:
 def _number(node: Node) -> float:
     return (
         float(str(node.value))
-        if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", str(node.value))
+        if re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)", str(node.value))
         else node.refuse("must be a number")
     )
 

@@ -131,7 +131,7 @@ def _parse(text: str) -> Any:
     except (ValueError, RecursionError):
         frequencies = None
     rest = None if frequencies is None else document.parse(before)
-    return {**rest, "frequencies": frequencies} if isinstance(rest, dict) else document.parse(text)
+    return {**rest, "frequencies": frequencies} if isinstance(rest, dict) else document.parse(text, _MOST_BYTES)
 
 
 def _from_document(given: Any, party: str | None) -> Profile:
@@ -163,5 +163,5 @@ def _with_changes(whole: dict[str, Any], changes: Mapping[str, Any], switched_of
 def _json(whole: Mapping[str, Any]) -> str:
     try:
         return json.dumps(whole, allow_nan=False)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):
         raise ConfigError("a profile holds only mappings, lists, text, booleans and finite numbers") from None
