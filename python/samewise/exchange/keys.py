@@ -14,7 +14,7 @@ from samewise.document import Node, checked_threads
 from samewise.errors import DataError, FindingWarning
 from samewise.exchange.terms import Terms, field_types, fields_read, keys_of
 from samewise.standardization.findings import Finding
-from samewise.standardization.terms import check_terms
+from samewise.standardization.terms import StepChecker, check_terms
 from samewise.standardization.transforms import MAX_KEY_WIDTH, SPLIT_WIDTH, key_width
 from samewise.wording import counted
 
@@ -116,7 +116,7 @@ def _as_field(column: pa.ChunkedArray | None, rows: int) -> pa.ChunkedArray:
 def _checked_fields(written: str) -> list[str]:
     terms = json.loads(written)
     if keys_of(terms):
-        check_terms(Node(terms, "linkage_terms"))
+        check_terms(Node(terms, "linkage_terms"), StepChecker())
     return fields_read(keys_of(terms))
 
 

@@ -12,7 +12,7 @@ from samewise.errors import ConfigError
 from samewise.io.options import ReadOptions
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.defaults import FIELD_TYPES
-from samewise.standardization.terms import check_terms, compile_steps
+from samewise.standardization.terms import StepChecker, check_terms
 from samewise.wording import suggestion
 
 PLAN_FORMAT = 1
@@ -89,12 +89,13 @@ def _checked(source: Any) -> Config:
         if key not in _READ_KEYS and (nearest := suggestion(key, set(_READ_KEYS) - set(blocks), cutoff=0.85)):
             root.refuse(f"unknown key {key!r}{nearest}")
     root.mapping(["linkage_terms"], optional=None)
-    check_terms(blocks["linkage_terms"])
+    steps = StepChecker()
+    check_terms(blocks["linkage_terms"], steps)
     config = Config(root.value["linkage_terms"], *(root.value.get(key) for key in _READ_KEYS[1:]))
     if "metadata" in blocks:
         _check_metadata(blocks["metadata"])
     if "standardization" in blocks:
-        _check_standardization(blocks["standardization"], config.field_types)
+        _check_standardization(blocks["standardization"], config.field_types, steps)
     if "csv_delimiter" in blocks:
         _check_delimiter(blocks["csv_delimiter"])
     return config
@@ -120,7 +121,7 @@ def _check_metadata(node: Node) -> None:
             column["description"].text()
 
 
-def _check_standardization(node: Node, fields: Mapping[str, str]) -> None:
+def _check_standardization(node: Node, fields: Mapping[str, str], steps: StepChecker) -> None:
     outputs: set[str] = set()
     for item in node.items():
         entry = item.mapping(["output", "input"], ["steps", "max_people_per_value", "null_if_last_name"])
@@ -128,7 +129,7 @@ def _check_standardization(node: Node, fields: Mapping[str, str]) -> None:
         outputs.add(entry["output"].new_name(outputs))
         entry["input"].new_name(())
         if "steps" in entry:
-            compile_steps(entry["steps"])
+            steps.check(entry["steps"])
         if "max_people_per_value" in entry:
             entry["max_people_per_value"].positive_integer()
         if "null_if_last_name" in entry:

@@ -13,6 +13,7 @@ from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.transforms import FUZZY_KINDS, MAX_KEY_WIDTH, MAX_TOTAL_WIDTH, check_bounds, key_width
 
 MAX_ENTRIES = 256
+_MAX_PATTERN_MIB = 256
 _SETTINGS = ("version", "identity", "date", "algorithm", "linkage_strategy", "output", "deduplicate", "linkage_keys")
 _UNREAD = ("payload", "legal_agreement", "linkage_rule_set")
 _CONSTRAINTS = {
@@ -21,7 +22,22 @@ _CONSTRAINTS = {
 }
 
 
-def check_terms(node: Node) -> None:
+class StepChecker:
+    """Compiles the step lists of one config, whose patterns share a limit."""
+
+    def __init__(self) -> None:
+        self._pattern_bytes = 0
+
+    def check(self, node: Node) -> None:
+        try:
+            self._pattern_bytes += Pipeline(node.value)._compiled.pattern_bytes
+        except ConfigError as error:
+            raise ConfigError(f"{node.place}: {error}") from None
+        if self._pattern_bytes > _MAX_PATTERN_MIB << 20:
+            node.refuse(f"the config's patterns compile to more than the limit of {_MAX_PATTERN_MIB} MiB")
+
+
+def check_terms(node: Node, steps: StepChecker) -> None:
     terms = node.mapping(["linkage_fields"], [*_SETTINGS, *_UNREAD])
     _check_settings(terms)
     types: dict[str, str] = {}
@@ -32,14 +48,7 @@ def check_terms(node: Node) -> None:
         if "constraints" in field:
             _check_constraints(field["constraints"], kind)
     if "linkage_keys" in terms:
-        _check_keys(terms["linkage_keys"], types)
-
-
-def compile_steps(node: Node) -> Pipeline:
-    try:
-        return Pipeline(node.value)
-    except ConfigError as error:
-        raise ConfigError(f"{node.place}: {error}") from None
+        _check_keys(terms["linkage_keys"], types, steps)
 
 
 def _check_settings(terms: dict[str, Node]) -> None:
@@ -63,13 +72,13 @@ def _check_constraints(node: Node, kind: str) -> None:
         {"exclude": constraint.texts, "allowed_characters": constraint.text}.get(name, constraint.flag)()
 
 
-def _check_keys(node: Node, types: dict[str, str]) -> None:
+def _check_keys(node: Node, types: dict[str, str], steps: StepChecker) -> None:
     widths: dict[str, int] = {}
     advice = "shorten a fuzzy element with substring, or use fewer splits and fuzzy elements"
     for item in node.items(0, MAX_ENTRIES):
         key = item.mapping(["name", "elements"], ["swap", "condition"])
         name = key["name"].new_name(widths)
-        _check_key(key, types)
+        _check_key(key, types, steps)
         widths[name] = key_width(item.value)
         if widths[name] > MAX_KEY_WIDTH:
             item.refuse(f"could give a record {widths[name]} strings, and the limit is {MAX_KEY_WIDTH}; {advice}")
@@ -77,14 +86,14 @@ def _check_keys(node: Node, types: dict[str, str]) -> None:
         node.refuse(f"could give a record {total} strings in all, and the limit is {MAX_TOTAL_WIDTH}; {advice}")
 
 
-def _check_key(key: dict[str, Node], types: dict[str, str]) -> None:
+def _check_key(key: dict[str, Node], types: dict[str, str], steps: StepChecker) -> None:
     elements: dict[str, dict[str, Any]] = {}
     for item in key["elements"].items(1, MAX_ENTRIES):
         element = item.mapping(["field"], ["name", "transform", "generate_fuzzy_comparisons"])
         element["field"].choice(types, "field")
         elements[element.get("name", element["field"]).new_name(elements)] = item.value
         if "transform" in element:
-            compile_steps(element["transform"])
+            steps.check(element["transform"])
             check_bounds(element["transform"])
         if "generate_fuzzy_comparisons" in element:
             element["generate_fuzzy_comparisons"].choice(FUZZY_KINDS)

@@ -11,7 +11,7 @@ use samewise_standardize::sightings as in_parts;
 use samewise_standardize::{self as core, Value};
 use samewise_text::column::Cells;
 
-use crate::convert::{ConfigError, Threads, chunked_array, not_text, run, text};
+use crate::convert::{ConfigError, DataError, Threads, chunked_array, not_text, run, text};
 
 #[pyclass(frozen, module = "samewise._core")]
 pub struct Pipeline(core::Pipeline);
@@ -33,6 +33,11 @@ impl Pipeline {
         core::Pipeline::new(&steps, &watches).map(Pipeline).map_err(ConfigError::new_err)
     }
 
+    #[getter]
+    fn pattern_bytes(&self) -> usize {
+        self.0.pattern_bytes()
+    }
+
     fn clean<'py>(&self, py: Python<'py>, cell: Option<&Bound<'py, PyString>>) -> PyResult<Bound<'py, PyAny>> {
         to_python(py, self.0.clean(cell.map(text).transpose()?.as_deref()))
     }
@@ -49,7 +54,8 @@ impl Pipeline {
         threads: Threads,
     ) -> PyResult<(Bound<'py, PyAny>, String)> {
         Cells::new(&arrow_array::new_empty_array(column.data_type())).map_err(not_text)?;
-        let (chunks, tally) = run(py, threads, |workers| self.0.clean_column(column.chunks(), workers))?;
+        let (chunks, tally) = run(py, threads, |workers| self.0.clean_column(column.chunks(), workers))?
+            .map_err(|error| DataError::new_err(error.to_string()))?;
         let tally = serde_json::to_string(&tally).expect("a tally is plain data");
         Ok((chunked_array(py, chunks, self.0.output_type())?, tally))
     }

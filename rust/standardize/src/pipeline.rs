@@ -9,12 +9,13 @@ use samewise_text::texts::Texts;
 use samewise_text::workers::{Cancelled, Workers};
 use self_cell::self_cell;
 
-use crate::compiled::{ColumnCleaner, CompiledStep, Outcome, Runner, Watch};
+use crate::compiled::{ColumnCleaner, CompiledStep, Growth, Outcome, Overgrown, Runner, Watch};
 use crate::field;
 use crate::steps::{self, Function};
 use crate::tally::Tally;
 
 const MAX_STEPS: usize = 10_000;
+const MAX_PATTERN_BYTES: usize = 128 << 20;
 
 /// A cleaned cell.
 #[derive(Debug, PartialEq)]
@@ -24,9 +25,12 @@ pub enum Value {
     Set(Vec<String>),
 }
 
+type CleanedColumn = Result<(Vec<ArrayRef>, Tally), Overgrown>;
+
 struct Program {
     steps: Vec<CompiledStep>,
     watches: Vec<Watch>,
+    pattern_bytes: usize,
 }
 
 /// Runners between calls, kept for what their automata have learned.
@@ -60,12 +64,26 @@ impl Pipeline {
             return Err(format!("there are {} steps, and at most {MAX_STEPS} are allowed", steps.len()));
         }
         assert!(watches.len() <= u32::BITS as usize, "each watch needs a bit");
-        let steps = steps.iter().enumerate().map(|(index, step)| steps::build(index, step).map(CompiledStep::new));
+        let mut pattern_bytes = 0;
+        let steps = steps.iter().enumerate().map(|(index, step)| {
+            let (function, bytes) = steps::build(index, step)?;
+            pattern_bytes += bytes;
+            if pattern_bytes > MAX_PATTERN_BYTES {
+                return Err(format!("the patterns compile to more than the limit of {} MiB", MAX_PATTERN_BYTES >> 20));
+            }
+            Ok(CompiledStep::new(function))
+        });
         let program = Program {
             steps: steps.collect::<Result<_, _>>()?,
             watches: watches.iter().map(|pattern| Watch::new(pattern)).collect::<Result<_, _>>()?,
+            pattern_bytes,
         };
         Ok(Pipeline(Pooled::new(program, |_| Idle::default())))
+    }
+
+    /// The memory that the compiled patterns take.
+    pub fn pattern_bytes(&self) -> usize {
+        self.0.borrow_owner().pattern_bytes
     }
 
     fn splits(&self) -> bool {
@@ -102,14 +120,15 @@ impl Pipeline {
     }
 
     /// Cleans a column into chunks of [`Pipeline::output_type`]. [`column::Cells::new`] must accept its arrays.
-    pub fn clean_column(&self, chunks: &[ArrayRef], workers: &Workers) -> Result<(Vec<ArrayRef>, Tally), Cancelled> {
+    pub fn clean_column(&self, chunks: &[ArrayRef], workers: &Workers) -> Result<CleanedColumn, Cancelled> {
+        let growth = Growth::default();
         let rows = chunks.iter().map(|chunk| chunk.len()).sum();
         let cleaned = workers.map_with(
             &column::tasks(chunks),
             || ColumnCleaner::new(self.splits(), rows),
             |cleaner, task| {
                 let mut tally = self.new_tally();
-                (self.with_worker(|worker| cleaner.clean(task, &mut worker.runner, &mut tally)), tally)
+                (self.with_worker(|worker| cleaner.clean(task, &mut worker.runner, &mut tally, &growth)), tally)
             },
         )?;
         let (mut all_chunks, mut total) = (Vec::new(), self.new_tally());
@@ -117,11 +136,11 @@ impl Pipeline {
             all_chunks.extend(chunks);
             total.add(tally);
         }
-        Ok((all_chunks, total))
+        Ok(growth.check().map(|()| (all_chunks, total)))
     }
 
     fn new_tally(&self) -> Tally {
-        let Program { steps, watches } = self.0.borrow_owner();
+        let Program { steps, watches, .. } = self.0.borrow_owner();
         Tally::new(steps.len(), watches.len())
     }
 }

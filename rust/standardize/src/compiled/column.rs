@@ -5,7 +5,7 @@ use samewise_text::column::{Cells, Task};
 use samewise_text::memo::Memo;
 use samewise_text::short::Short;
 
-use super::{Outcome, Runner};
+use super::{Growth, Outcome, Runner};
 use crate::field::FieldBuilder;
 use crate::tally::Tally;
 
@@ -22,12 +22,12 @@ impl ColumnCleaner {
         ColumnCleaner { field: FieldBuilder::new(splits), memo: if splits { None } else { Memo::for_rows(rows) } }
     }
 
-    pub fn clean(&mut self, task: &Task, runner: &mut Runner, tally: &mut Tally) -> Vec<ArrayRef> {
+    pub fn clean(&mut self, task: &Task, runner: &mut Runner, tally: &mut Tally, growth: &Growth) -> Vec<ArrayRef> {
         self.memo = self.memo.take().and_then(Memo::reviewed);
         for slice in &task.slices {
             let cells = Cells::new(slice).expect("the caller checked the type");
             let first_row = task.first_row + tally.rows as usize;
-            let mut pass = Pass { cells: &cells, first_row, runner, tally, field: &mut self.field };
+            let mut pass = Pass { cells: &cells, first_row, runner, tally, growth, field: &mut self.field };
             match &mut self.memo {
                 Some(memo) => pass.clean_remembering(memo),
                 None => pass.clean_each(),
@@ -43,6 +43,7 @@ struct Pass<'a, 'p> {
     first_row: usize,
     runner: &'a mut Runner<'p>,
     tally: &'a mut Tally,
+    growth: &'a Growth,
     field: &'a mut FieldBuilder,
 }
 
@@ -86,8 +87,12 @@ impl Pass<'_, '_> {
     /// Tells whether anything is left of the cell.
     #[inline(always)]
     fn clean_cell(&mut self, row: usize) -> bool {
-        let cell = self.cells.get(row);
+        if self.growth.check().is_err() {
+            return false;
+        }
+        let (cell, before) = (self.cells.get(row), self.field.values.byte_len());
         let outcome = self.runner.clean(cell, &mut self.field.values);
+        self.growth.count(cell.map_or(0, <[u8]>::len), self.field.values.byte_len() - before);
         let kept = matches!(outcome, Outcome::One | Outcome::Set);
         if !kept {
             self.tally.count_drop(cell.unwrap_or_default(), outcome);

@@ -6,6 +6,7 @@
 
 mod column;
 mod detector;
+mod growth;
 mod runner;
 mod stage;
 
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 
 pub use column::ColumnCleaner;
 pub use detector::Watch;
+pub use growth::{Growth, Overgrown};
 pub use runner::{Outcome, Runner};
 
 use crate::regex::MatchCache;

@@ -21,7 +21,7 @@ pub struct Element {
 
 impl Element {
     pub fn new(terms: &ElementTerms) -> Result<Element, String> {
-        let steps = terms.transform.iter().enumerate().map(|(index, step)| steps::build(index, step));
+        let steps = terms.transform.iter().enumerate().map(|(index, step)| steps::build(index, step).map(|it| it.0));
         Ok(Element { field: terms.field, steps: steps.collect::<Result<_, _>>()?, fuzzy: terms.fuzzy })
     }
 

@@ -85,6 +85,10 @@ impl Pattern {
         Pattern { width: self.width.min(last + 1), ..self }
     }
 
+    pub fn compiled_bytes(&self) -> usize {
+        self.regex.memory_usage()
+    }
+
     pub fn hir(&self) -> &Hir {
         &self.hir
     }

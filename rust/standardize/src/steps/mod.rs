@@ -105,8 +105,10 @@ const FUNCTIONS: [(&str, Builder); 23] = [
     ("zip3", |_| always(places::zip3)),
 ];
 
-/// Builds the step at `index` of a list. An error names the step, the cause and what is allowed.
-pub fn build(index: usize, step: &Value) -> Result<Function, String> {
+/// Builds the step at `index` of a list, and gives the bytes that its patterns take.
+///
+/// An error names the step, the cause and what is allowed.
+pub fn build(index: usize, step: &Value) -> Result<(Function, usize), String> {
     let place = format!("step {}", index + 1);
     let Some((keys, name)) = step.as_object().zip(step["function"].as_str()) else {
         return Err(format!("{place}: a step must be a mapping with a function, such as {{function: to_upper_case}}"));
@@ -117,7 +119,7 @@ pub fn build(index: usize, step: &Value) -> Result<Function, String> {
     };
     let function = match keys.keys().find(|key| !["function", "params"].contains(&key.as_str())) {
         Some(key) => Err(format!("unknown key {key:?}; a step has only function and params")),
-        None => Params::new(keys.get("params")).and_then(|params| builder(&params)),
+        None => Params::new(keys.get("params")).and_then(|params| Ok((builder(&params)?, params.pattern_bytes()))),
     };
     function.map_err(|cause| format!("{place} ({name}): {cause}"))
 }

@@ -1,5 +1,7 @@
 //! Reading a step's parameters. Nothing is coerced, and unknown names are ignored, as in the reference.
 
+use std::cell::Cell;
+
 use samewise_text::unicode::nfc;
 use serde_json::{Map, Value};
 
@@ -7,13 +9,13 @@ use crate::regex::{Pattern, Search};
 
 const MAX_PARAMS: usize = 16;
 
-pub struct Params<'a>(Option<&'a Map<String, Value>>);
+pub struct Params<'a>(Option<&'a Map<String, Value>>, Cell<usize>);
 
 type Result<T> = std::result::Result<T, String>;
 
 impl<'a> Params<'a> {
     pub fn new(params: Option<&'a Value>) -> Result<Self> {
-        let Some(params) = params else { return Ok(Params(None)) };
+        let Some(params) = params else { return Ok(Params(None, Cell::new(0))) };
         let mapping = params.as_object().ok_or("params must be a mapping; leave it out if there are none")?;
         if mapping.len() > MAX_PARAMS {
             return Err(format!("there are {} params, and at most {MAX_PARAMS} are allowed", mapping.len()));
@@ -21,7 +23,7 @@ impl<'a> Params<'a> {
         if holds_private_key(params) {
             return Err("a param looks like a private key, which must not be in a config".into());
         }
-        Ok(Params(Some(mapping)))
+        Ok(Params(Some(mapping), Cell::new(0)))
     }
 
     fn get<T>(&self, name: &str, kind: &str, read: impl Fn(&'a Value) -> Option<T>) -> Result<Option<T>> {
@@ -57,7 +59,14 @@ impl<'a> Params<'a> {
 
     pub fn pattern(&self, name: &str, search: Search) -> Result<Pattern> {
         let pattern = self.text(name)?.ok_or(format!("{name} is required, and must be an RE2 regular expression"))?;
-        Pattern::new(pattern, search).map_err(|cause| format!("{name} is not a usable RE2 expression: {cause}"))
+        Pattern::new(pattern, search)
+            .inspect(|pattern| self.1.set(self.1.get() + pattern.compiled_bytes()))
+            .map_err(|cause| format!("{name} is not a usable RE2 expression: {cause}"))
+    }
+
+    /// The memory of the patterns that have been read.
+    pub fn pattern_bytes(&self) -> usize {
+        self.1.get()
     }
 }
 
