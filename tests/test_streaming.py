@@ -26,6 +26,7 @@ from samewise.io import (
     write_parts,
     write_table,
 )
+from samewise.standardization import tally
 
 pytestmark = pytest.mark.filterwarnings("ignore::samewise.FindingWarning")
 
@@ -252,6 +253,35 @@ def test_a_small_file_is_read_once(monkeypatch):
     monkeypatch.setattr(read_columnar.ParquetSource, "_scan", lambda self: scans.append(self) or scan(self))
     run("standardize in.parquet -o - --strict", 1)
     assert len(scans) == 1
+
+
+def test_timestamps_are_matched_and_stacked_alike_in_parts(in_parts):
+    times = [datetime(1968, 3, 14), datetime(1970, 1, 5), datetime(1968, 3, 14), datetime(1971, 2, 5, 9)] + [None] * 6
+    names = ["Ann Lund", "Bo Ng", "Ann Lund", "Cy Po"] + [None] * 6
+    write_table(pa.table({"fullname": names, "dob": times, "customstring1": times}), "a.parquet")
+    write_table(pa.table({"fullname": names[:1], "dob": ["1968-03-14"], "customstring1": ["1968-03-14"]}), "b.parquet")
+
+    def results():
+        found = sw.link("a.parquet", "b.parquet")
+        return found.records.to_pylist(), found.pairs.to_pylist()
+
+    records, pairs = whole = results()
+    assert records[0]["dob"] == "1968-03-14 00:00:00"
+    assert [it["customstring1category"] for it in pairs] == ["Exact"] * 2
+    in_parts(2)
+    assert results() == whole
+
+
+def test_the_shapes_of_free_text_are_capped_alike_in_parts(in_parts, monkeypatch):
+    monkeypatch.setattr(tally, "MOST_SHAPES", 3)
+    dice = random.Random(0)
+    values = ["".join(dice.choices("1a-", k=7)) + "a#a#a" for _ in range(500)] + ["12-34"] * 3
+    write_table(pa.table({"ssn": values}), "in.parquet")
+    whole = outputs("audit in.parquet")
+    assert "… (49" in whole[0]
+    assert "99-99 (3)" in whole[0]
+    in_parts()
+    assert outputs("audit in.parquet") == whole
 
 
 def in_files(table, extension="csv"):

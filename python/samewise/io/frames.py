@@ -119,6 +119,11 @@ def first_values(column: pa.ChunkedArray, count: int) -> list[str]:
 def _frame_for(data: Any) -> Frame:
     if isinstance(data, Source):
         return _FileFrame(data)
+    if is_instance(data, "pyspark.sql", "DataFrame") or is_instance(data, "pyspark.pandas", "DataFrame"):
+        raise TypeError(
+            "this would collect a Spark DataFrame onto the driver; use samewise.spark, "
+            "or pass its toArrow() if it fits on one machine"
+        )
     if is_instance(data, "pandas", "DataFrame"):
         return _PandasFrame(data)
     if is_instance(data, "polars", "DataFrame") or is_instance(data, "polars", "LazyFrame"):

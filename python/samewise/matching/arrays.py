@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from samewise.io.text import as_text
+from samewise.io.witnesses import holds_type
 
 
 def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -20,15 +21,24 @@ def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def cell_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A cell that is a list holds alternatives."""
     if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
-        return as_text(column)
+        return _each_alone(column)
     import pyarrow.compute as pc
 
     def joined(lists: pa.Array) -> pa.Array:
-        items = text(pa.chunked_array([lists.values])).fill_null("")
+        items = text(_each_alone(pa.chunked_array([lists.values]))).fill_null("")
         texts = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), items.combine_chunks())
         return pc.if_else(lists.is_valid(), pc.binary_join(texts, pa.scalar("|", pa.large_string())), None)
 
     return pa.chunked_array(map(joined, column.chunks), pa.large_string())
+
+
+def _each_alone(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A midnight is its date whatever the other rows hold, so that it is the same in any part, input or record."""
+    if not holds_type(column.type, pa.types.is_timestamp):
+        return as_text(column)
+    import pyarrow.compute as pc
+
+    return pc.replace_substring_regex(as_text(column), ' 00:00:00("|$)', r"\1")
 
 
 def are_missing(rows: pa.Table, others: pa.Table, names: list[str]) -> pa.ChunkedArray:

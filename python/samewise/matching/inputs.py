@@ -102,7 +102,7 @@ def read_input(
         id = next((name for name in ids if not id_faults(frame.column(name), threads)), None)
     elif faults := id_faults(frame.column(id), threads):
         raise DataError(f"{label}: the id column {id!r} has {faults}; every row needs an id of its own")
-    votes = {name: _core.date_votes(as_text(frame.column(name)), threads) for name in dates if infer_dates}
+    votes = {name: _core.date_votes(cell_text(frame.column(name)), threads) for name in dates if infer_dates}
     serial = frozenset(name for name in dates if columns[name] == "dob" and holds_serials(frame.column(name)))
     return Input(label, party, frame, frame.likely_rows(), columns, id, date_orders(votes), serial)
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.io.frames import Frame, to_frame
+from samewise.io.witnesses import spelled_alike
 from samewise.matching.arrays import plain, text
 from samewise.matching.inputs import Input
 from samewise.matching.profile import Profile, compiled
@@ -142,11 +143,11 @@ def pair_parts(outcome: _core.Outcome, left_ids: _Ids, right_ids: _Ids, threads:
 
 def stacked(inputs: Sequence[Input]) -> Iterator[pa.Table]:
     """Yield the parts of both sides of a link, with the same columns and `side`."""
-    schema = _stacked_schema(inputs)
-    return (_stacked(part, side, schema) for it, side in zip(inputs, SIDES, strict=True) for part in it.frame.parts())
+    schema = stacked_schema(inputs)
+    return (part for it, side in zip(inputs, SIDES, strict=True) for part in _stacked(it.frame, side, schema))
 
 
-def _stacked_schema(inputs: Sequence[Input]) -> pa.Schema:
+def stacked_schema(inputs: Sequence[Input]) -> pa.Schema:
     """A column whose types differ between the sides becomes text."""
     kinds: dict[str, set[pa.DataType]] = {}
     for frame in (table.frame for table in inputs):
@@ -156,14 +157,18 @@ def _stacked_schema(inputs: Sequence[Input]) -> pa.Schema:
     return pa.schema((name, found.pop() if len(found) == 1 else pa.large_string()) for name, found in filled.items())
 
 
-def _stacked(part: Frame, side: str, schema: pa.Schema) -> pa.Table:
+def _stacked(frame: Frame, side: str, schema: pa.Schema) -> Iterator[pa.Table]:
     """A column that this side lacks is null."""
+    own = {name: frame.column_type(name) for name in frame.readable_names}
 
-    def column(field: pa.Field) -> pa.ChunkedArray:
-        if field.name not in part.readable_names or pa.types.is_null(part.column_type(field.name)):
-            return pa.nulls(rows, field.type)
-        values = plain(part.column(field.name))
-        return values if values.type == field.type else text(values)
+    def conformed(part: pa.Table) -> pa.Table:
+        def column(field: pa.Field) -> pa.ChunkedArray:
+            if pa.types.is_null(own.get(field.name, pa.null())):
+                return pa.nulls(len(part), field.type)
+            return values if (values := part[field.name]).type == field.type else text(values)
 
-    rows = part.likely_rows()
-    return pa.table(list(map(column, schema)), schema).append_column(SIDE, pa.repeat(side, rows))
+        return pa.table(list(map(column, schema)), schema).append_column(SIDE, pa.repeat(side, len(part)))
+
+    spelled = pa.schema(it for it in own.items() if schema.field(it[0]).type == pa.large_string())
+    parts = (pa.table({name: plain(part.column(name)) for name in own}) for part in frame.parts())
+    return spelled_alike(spelled, parts, conformed)
