@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pyarrow as pa
 import pytest
@@ -11,7 +11,7 @@ from sparking import in_order
 
 pytest.importorskip("pyspark", reason="needs the extra spark")
 import samewise.spark as on_spark
-from samewise.spark import screens, top
+from samewise.spark import joins, top
 
 SHARED, OWN, FRONT_DESK = "021-47-3816", "583-62-9047", "413 555 0147"
 
@@ -67,7 +67,7 @@ def test_cells_order_and_findings_are_the_local_ones(spark, partitions):
 
 
 def test_split_fields_and_ssn4_are_screened_when_too_much_is_shared_to_broadcast(spark, monkeypatch):
-    monkeypatch.setattr(screens, "MOST_BROADCAST", 7)
+    monkeypatch.setattr(joins, "MOST_BROADCAST", 7)
     table = clients(400, seed=1)
     pairs = [f"{it};b{at // 2}@example.org" if at % 3 else it for at, it in enumerate(table["Email"].to_pylist())]
     table = table.drop_columns("Email").append_column("Email", pa.array(pairs))
@@ -115,9 +115,13 @@ def test_strict_stops_at_a_finding_in_the_last_partition(spark):
         on_spark.standardize(in_order(spark, table, 3), strict=True)
 
 
-def test_screens_can_be_switched_off(spark):
-    table = clients(50)
-    cleaned, _ = assert_as_local(in_order(spark, table, 2), table, screens=False)
+def test_screens_can_be_switched_off_and_timestamps_are_spelled_as_a_whole(spark):
+    # Only the last partition shows that these timestamps are more than dates.
+    table = clients(50).append_column("seen", [[datetime(2020, 1, 2, 9 * (at == 49)) for at in range(50)]])
+    config = sw.document.parse(sw.plan(table, types={"seen": "phone_number", "Phone": "other"}).to_yaml())
+    next(it for it in config["standardization"] if it["input"] == "seen")["steps"] = [{"function": "trim_whitespace"}]
+    cleaned, _ = assert_as_local(in_order(spark, table, 2), table, config, screens=False)
+    assert cleaned["seen"][0].as_py() == "2020-01-02 00:00:00"
     assert cleaned["SSN"][0].as_py() == "021473816"
 
 
@@ -127,8 +131,11 @@ def test_an_empty_frame_keeps_its_columns(spark):
 
 
 def test_bad_input_is_refused(spark):
-    with pytest.raises(TypeError, match="Spark DataFrame"):
+    with pytest.raises(TypeError, match=r"pyspark\.sql\.DataFrame, not pyarrow\.lib\.Table"):
         on_spark.standardize(clients(5))
+    for on_one_machine in (sw.standardize, sw.dedupe):
+        with pytest.raises(TypeError, match=r"use samewise\.spark"):
+            on_one_machine(spark.sql("SELECT 1 AS ssn"))
     with pytest.raises(sw.DataError, match="more than one column"):
         on_spark.standardize(spark.sql("SELECT 1 AS ssn, 2 AS ssn"))
     with pytest.raises(TypeError, match="unknown option"):

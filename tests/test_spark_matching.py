@@ -1,6 +1,7 @@
 """Matching on Spark gives what one machine gives."""
 
 import random
+from datetime import datetime
 
 import pyarrow as pa
 import pytest
@@ -10,7 +11,7 @@ from test_index import messy, partition
 
 pytest.importorskip("pyspark", reason="needs the extra spark")
 import samewise.spark as on_spark
-from samewise.spark import calibration, components, inputs, links
+from samewise.spark import calibration, components, joins, links
 
 
 def crowded(seed):
@@ -25,6 +26,10 @@ def spread(spark, table, partitions):
     """Return a DataFrame, and the same rows in its order."""
     frame = spark.createDataFrame(table).repartition(partitions).localCheckpoint()
     return frame, frame.toArrow()
+
+
+def with_columns(table, **columns):
+    return pa.table({**table.to_pydict(), **columns})
 
 
 def assert_same(found, expected):
@@ -43,7 +48,7 @@ def test_dedupe_gives_the_local_clusters_and_pairs(spark, partitions, monkeypatc
     if partitions > 1:  # as for a file that is too large for any of these
         monkeypatch.setattr(components, "MOST_EDGES_IN_A_TASK", 150)
         monkeypatch.setattr(links, "_STRETCH", 37)
-        monkeypatch.setattr(inputs, "_TOP_ROWS", 50)
+        monkeypatch.setattr(joins, "MOST_BROADCAST", 7)
     assert_same(on_spark.dedupe(frame, profile=profile), expected)
 
 
@@ -51,7 +56,11 @@ def test_dedupe_gives_the_local_clusters_and_pairs(spark, partitions, monkeypatc
 def test_link_gives_the_local_profile_clusters_and_pairs(spark, one_to_one, partitions):
     table = crowded(2).rename_columns({"city": "Town.`x`"})
     right = table[500:].drop_columns(["id", "gender"])
-    (left_frame, left), (right_frame, right) = spread(spark, table[:500], partitions), spread(spark, right, partitions)
+    # Names that differ in case, and types that differ between the sides.
+    seen = [datetime(2020, 1, 2, 9 * (at == 0)) for at in range(500)]
+    left = with_columns(table[:500], CODE=range(500), amount=[4135550147.0] * 500, seen=seen, customstring1=seen)
+    right = with_columns(right, **{it: ["010-60"] * len(right) for it in ("code", "amount", "seen", "customstring1")})
+    (left_frame, left), (right_frame, right) = spread(spark, left, partitions), spread(spark, right, partitions)
     settings = {"one_to_one": one_to_one, "columns": {"Town.`x`": "city"}}
     found, expected = on_spark.link(left_frame, right_frame, **settings), sw.link(left, right, **settings)
     assert found.profile == expected.profile
@@ -68,14 +77,41 @@ def test_a_large_file_is_calibrated_on_a_sample_that_order_does_not_change(spark
     assert len(partition(found[1].records.toArrow()) & truth) > 0.99 * len(truth)
 
 
-def test_keys_are_the_local_ones_with_dates_judged_on_all_rows(spark, monkeypatch):
-    monkeypatch.setattr(inputs, "_TOP_ROWS", 5)
-    rows = [{"ref_id": at // 29, "fullname": "Ann Lund", "dob": f"{at % 28 + 1:02}/03/1970"} for at in range(30)]
-    frame = spark.createDataFrame(pa.Table.from_pylist(rows))
-    assert on_spark.generate_keys(frame).toArrow().to_pylist() == sw.generate_keys(rows).to_pylist() != []
-    with pytest.raises(sw.DataError, match="repeated"):
-        on_spark.generate_keys(frame.where("ref_id = 0").limit(1).union(frame), id="dob")
+def test_keys_are_the_local_ones_with_columns_ids_and_dates_judged_on_all_rows(spark):
+    frame = spark.range(0, 10_030, 1, 2).selectExpr(
+        "least(id, 10028) AS ref_id",
+        "if(id > 10000, 'Ann Lund', NULL) AS fullname",
+        "if(id > 10000, concat((id - 10000) % 28 + 1, '/03/1970'), NULL) AS dob",
+        "string(NULL) AS Title",
+        "if(id = 10029, '1 Elm St', NULL) AS `Mailing Street`",
+        "if(id = 0, '9 Oak Rd', NULL) AS `Billing Street`",
+        "'01060' AS zip",
+    )
+    expected = sw.generate_keys(frame.toArrow()).to_pylist()
+    frame = frame.selectExpr("*", "INTERVAL 1 MONTH AS span", "named_struct('x', 1, 'x', 2) AS twice")
+    assert on_spark.generate_keys(frame).toArrow().to_pylist() == expected
+    assert any("ELM" in it["keyvalue"] for it in expected)
+    with pytest.raises(sw.DataError, match="'ref_id' has missing or repeated ids"):
+        on_spark.generate_keys(frame, id="ref_id")
+
+
+@pytest.mark.parametrize("name", ["Side", "Cluster_ID"])
+def test_a_column_that_spark_would_take_for_an_added_one_is_refused(spark, name):
+    frame = spark.sql(f"SELECT 'Ann Lund' AS fullname, 1 AS {name}")
+    with pytest.raises(sw.DataError, match=f"cannot tell the column '{name}'"):
+        on_spark.link(frame, frame)
+
+
+def test_a_block_of_most_records_stays_spread_over_the_tasks(spark, monkeypatch):
+    monkeypatch.setattr(joins, "MOST_BROADCAST", 1)
+    unaided = spark.newSession()
+    unaided.conf.set("spark.sql.autoBroadcastJoinThreshold", "-1")
+    members = unaided.range(0, 400, 1, 4).selectExpr("if(id % 10 = 0, id, -1) AS block")
+    joined = joins.with_counts(members, members.groupBy("block").count(), ["block"])
+    tasks = joined.where("count = 360").selectExpr("spark_partition_id()").collect()
+    assert (len(tasks), len(set(tasks))) == (360, 4)
 
 
 def test_an_empty_frame_has_no_clusters(spark):
-    assert on_spark.dedupe(spark.createDataFrame([], "id long, fullname string, dob string")).records.count() == 0
+    schema = "id timestamp, fullname string, dob string, span interval month, a int, A int"
+    assert on_spark.dedupe(spark.createDataFrame([], schema)).records.count() == 0

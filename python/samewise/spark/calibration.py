@@ -34,7 +34,7 @@ def calibrated(
     fair = _collected(seeds)
     profile_json = _core.profile_with_keys(unpacked(profile_json, fair, left_rows), one_to_one, distinct / len(fair))
     members = block_members(units, profile_json, left_rows)
-    whole = members.where(F.col("size") <= _core.MAX_BLOCK)
+    whole = members.where(F.col("count") <= _core.MAX_BLOCK)
     met = whole.join(whole.join(seeds, "row", "semi"), "block", "semi").select("row").union(seeds.select("row"))
     sample = _collected(units.join(met, "row", "semi").orderBy(lot, "row").limit(MOST_ROWS))
 

@@ -9,9 +9,11 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 
+from samewise.io.witnesses import needs_witnesses
 from samewise.spark.frames import numbered
 from samewise.spark.inputs import ROW
 from samewise.spark.screens import Screen, unless_empty, with_shared
+from samewise.spark.spelling import text_behind, witnesses_of
 from samewise.spark.top import Top
 from samewise.spark.totals import TALLIES, Totals
 from samewise.standardization.api import Options, plan
@@ -28,8 +30,6 @@ def standardize(data: DataFrame, config: ConfigSource | None = None, **options: 
     The work is done before this returns, since the screens and the findings need every row. `threads` is for each
     task, and is 1 by default.
     """
-    if not isinstance(data, DataFrame):
-        raise TypeError(f"samewise.spark takes a Spark DataFrame, not {type(data).__name__}")
     top = Top(data)
     planned = plan(top, config, **options)
     cleaning = _Cleaning(planned._binding, planned._screens, planned._threads or 1)
@@ -68,18 +68,27 @@ class _Cleaning:
 
     def kernel(self, top: Top) -> Column:
         """A function of Arrow batches, and not `mapInArrow`, so that the other columns never leave the JVM."""
+        fronts = {
+            field: witnesses_of(top.frame, top.readable(name), kind)
+            for field in self._raw
+            if needs_witnesses(kind := top.column_type(name := top.name_for(field.column)))
+            and not field.pipeline._reads_as_dates(kind)
+        }
 
         def clean(*columns: pa.Array) -> pa.Array:
-            return self._clean(dict(zip(self._headers, columns, strict=True)))
+            read = {field: pa.chunked_array([columns[self._headers.index(field.column)]]) for field in self._raw}
+            if len(columns[0]):
+                read |= {field: text_behind(front, read[field]) for field, front in fronts.items()}
+            return self._clean(read)
 
         kind = from_arrow_type(clean(*[pa.array([], pa.string())] * len(self._headers)).type)
         # Marked so, it runs once however many of its struct's fields are read.
         function = F.arrow_udf(clean, kind).asNondeterministic()  # type: ignore[attr-defined]
         return cast(Column, function(*(top.readable(top.name_for(header)) for header in self._headers)))
 
-    def _clean(self, columns: Mapping[str, pa.Array]) -> pa.StructArray:
+    def _clean(self, columns: Mapping[Field, pa.ChunkedArray]) -> pa.StructArray:
         """The tallies of a batch ride on its first row, so a task that is tried again is not counted twice."""
-        cleaned = run_pipelines({it: pa.chunked_array([columns[it.column]]) for it in self._raw}, self._threads)
+        cleaned = run_pipelines(columns, self._threads)
         found = {name: cleaned[field].values for field, name in self._raw.items()}
         apply_rules(cleaned, self._binding, screens=False, threads=self._threads)
         found |= {name: cleaned[field].values for field, name in self._ruled.items()}

@@ -12,11 +12,6 @@ ROWS_IN_A_BUCKET = 50_000
 _PARTITION_SHIFT = 33  # of `monotonically_increasing_id`
 
 
-def column(name: str) -> Column:
-    """A header may hold dots and backticks, which Spark would read as syntax."""
-    return F.col(f"`{name.replace('`', '``')}`")
-
-
 def mapped(frame: DataFrame, kernel: Callable[[pa.Table], pa.Table], schema: pa.Schema) -> DataFrame:
     """Run `kernel` on each batch."""
 
@@ -51,8 +46,8 @@ def fixed(frame: DataFrame) -> DataFrame:
 def numbered(frame: DataFrame, name: str, first: int = 0) -> tuple[DataFrame, int]:
     """Return `frame` with its rows counted in a new column, and how many there are. No shuffle is needed."""
     frame = fixed(frame.withColumn(name, F.monotonically_increasing_id()))
-    partition = F.shiftright(column(name), _PARTITION_SHIFT).cast("int")
+    partition = F.shiftright(F.col(name), _PARTITION_SHIFT).cast("int")
     sizes = dict(map(tuple, frame.groupBy(partition).count().collect()))
     starts = list(accumulate((sizes.get(at, 0) for at in range(max(sizes, default=0) + 1)), initial=first))
     start = F.get(F.lit(starts).cast("array<long>"), partition)
-    return frame.withColumn(name, start + column(name) % (1 << _PARTITION_SHIFT)), starts[-1] - first
+    return frame.withColumn(name, start + F.col(name) % (1 << _PARTITION_SHIFT)), starts[-1] - first

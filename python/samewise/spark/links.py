@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from samewise import _core
 from samewise.spark.frames import bucket, fixed, grouped, mapped, numbered
 from samewise.spark.inputs import kernel_for
+from samewise.spark.joins import with_counts
 
 _MEMBERS = pa.schema({"row": pa.int64(), "block": pa.int64()})
 _PLACED = pa.schema(
@@ -25,7 +26,7 @@ def unpacked(profile_json: str, rows: pa.Table, left_rows: int | None) -> _core.
 
 
 def block_members(units: DataFrame, profile_json: str, left_rows: int | None) -> DataFrame:
-    """Return `row`, `block` and `size` for each block that makes a pair. No record moves until that is known."""
+    """Return `row`, `block` and its `count` for each block that makes a pair. No record moves until that is known."""
 
     def blocks_of(batch: pa.Table) -> pa.Table:
         found = dict(_core.record_blocks(unpacked(profile_json, batch, None)))
@@ -33,15 +34,15 @@ def block_members(units: DataFrame, profile_json: str, left_rows: int | None) ->
 
     members = mapped(units.select("row", "record"), blocks_of, _MEMBERS)
     blocks = members.groupBy("block").agg(
-        F.count("*").alias("size"), F.min("row").alias("low"), F.max("row").alias("high")
+        F.count("*").alias("count"), F.min("row").alias("low"), F.max("row").alias("high")
     )
-    pairs = F.col("size") > 1 if left_rows is None else (F.col("low") < left_rows) & (F.col("high") >= left_rows)
-    return fixed(members.join(blocks.where(pairs).select("block", "size"), "block"))
+    pairs = F.col("count") > 1 if left_rows is None else (F.col("low") < left_rows) & (F.col("high") >= left_rows)
+    return fixed(with_counts(members, blocks.where(pairs).select("block", "count"), ["block"]))
 
 
 def find_links(units: DataFrame, members: DataFrame, profile_json: str, left_rows: int | None) -> DataFrame:
     """Return each link once: the rows `a` and `b`, their records' hashes, and `is_match`."""
-    is_oversized = F.col("size") > _core.MAX_BLOCK
+    is_oversized = F.col("count") > _core.MAX_BLOCK
     counts = dict(map(tuple, members.groupBy(is_oversized).count().collect()))
     placed = members.join(units, "row")
     blocks = placed.where(~is_oversized).select("block", "row", "hash", "record")

@@ -7,24 +7,27 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import NullType
 
 from samewise import _core
 from samewise.document import Node
-from samewise.io.text import as_text
+from samewise.errors import DataError
+from samewise.io.text import is_text
 from samewise.matching.api import keying_matcher
 from samewise.matching.columns import Columns
 from samewise.matching.matcher import Matcher, key_parts, require_room
-from samewise.matching.matches import SIDE, SIDES, pair_parts
+from samewise.matching.matches import SIDE, SIDES, pair_parts, stacked_schema
 from samewise.matching.options import OptionSource
 from samewise.matching.profile import Profile, ProfileSource, compiled
 from samewise.spark.calibration import calibrated
 from samewise.spark.components import components, with_components
-from samewise.spark.frames import bucket, column, conformed, fixed
+from samewise.spark.frames import bucket, conformed, fixed
 from samewise.spark.inputs import ROW, Side, kernel_for, read_sides
 from samewise.spark.links import block_members, find_links, unpacked
+from samewise.spark.spelling import spelled, text_behind, witnesses_of
 
 _PACKED = {"row": pa.int64(), "record": pa.binary(), "hash": pa.int64(), "differs_from_copies": pa.bool_()}
 
@@ -85,20 +88,26 @@ def link(
 
 @dataclass(frozen=True)
 class _Clustering:
-    """What an executor needs to cluster a bucket of whole components."""
+    """What an executor needs to cluster a bucket of whole components.
+
+    Attributes:
+        id_witnesses: For each side, or `None` if it has no ids.
+    """
 
     profile_json: str
     left_rows: int | None
-    has_ids: Sequence[bool]
+    id_witnesses: Sequence[pa.ChunkedArray | None]
     leftovers: Sequence[Sequence[int]] | None
 
     def run(self, rows: pa.Table, links: pa.Table) -> tuple[_core.Outcome, list[pa.ChunkedArray]]:
         """Return the outcome for `rows`, which are sorted, and each side's ids."""
         on_left = len(rows) if self.left_rows is None else len(rows.filter(pc.field("row") < self.left_rows))
-        parts = zip(SIDES[: len(self.has_ids)], [rows[:on_left], rows[on_left:]], strict=False)
+        parts = zip(SIDES[: len(self.id_witnesses)], [rows[:on_left], rows[on_left:]], strict=False)
         ids = [part[f"{side}_id"] for side, part in parts]
         ends = [pc.index_in(links[end], value_set=rows["row"]).cast(pa.int64()) for end in "ab"]
-        texts = [as_text(it) if has_ids else None for it, has_ids in zip(ids, self.has_ids, strict=True)]
+        texts = [
+            None if front is None else text_behind(front, it) for it, front in zip(ids, self.id_witnesses, strict=True)
+        ]
         return _core.clustered(unpacked(self.profile_json, rows, self.left_rows), ends, texts, self.leftovers), ids
 
 
@@ -117,12 +126,13 @@ class Matches:
     @cached_property
     def records(self) -> DataFrame:
         """The input with `cluster_id`. After `link`: the left rows and then the right, with `side`."""
-        schema = pa.schema({ROW: pa.int64(), self._cluster_column: pa.string()})
+        schema = pa.schema({ROW: pa.int64(), "cluster": pa.string()})
         clusters = self._by_bucket(
             lambda outcome, rows, _: pa.table([rows["row"], outcome.cluster_ids()], schema.names), schema
         )
-        frame = self._sides[0].frame if len(self._sides) == 1 else _stacked(*(it.frame for it in self._sides))
-        return frame.join(fixed(clusters), ROW).orderBy(ROW).drop(ROW)
+        top = self._sides[0].top
+        frame, names = (top.frame, top.names) if len(self._sides) == 1 else _stacked(self._sides)
+        return frame.join(fixed(clusters), ROW).orderBy(ROW).drop(ROW).toDF(*names, self._cluster_column)
 
     @cached_property
     def pairs(self) -> DataFrame:
@@ -156,6 +166,7 @@ class Matches:
 def _run(matcher: Matcher, sides: Sequence[Side], one_to_one: bool, cluster_column: str) -> Matches:
     readings = [side.reading for side in sides]
     require_room(readings, Node(cluster_column, "cluster_column").new_name([SIDE]))
+    _require_room_in_any_case(sides, cluster_column)
     profile_json, rows = matcher._for_inputs(readings).profile_json(), sum(it.rows for it in readings)
     left_rows = readings[0].rows if len(sides) > 1 else None
     parts = (_packed(side, name, profile_json) for side, name in zip(sides, SIDES, strict=False))
@@ -181,8 +192,20 @@ def _run(matcher: Matcher, sides: Sequence[Side], one_to_one: bool, cluster_colu
         for frame, end in [(records, "hash"), (links, "hash_a")]
     ]
     leftovers = _leftovers(links, readings[0].rows, readings[1].rows) if one_to_one else None
-    clustering = _Clustering(profile_json, left_rows, [it.id_column is not None for it in readings], leftovers)
+    fronts = [None if it.reading.id_column is None else witnesses_of(it.top.frame, it.ids, it.id_type) for it in sides]
+    clustering = _Clustering(profile_json, left_rows, fronts, leftovers)
     return Matches(sides, bucketed[0], bucketed[1], clustering, cluster_column)
+
+
+def _require_room_in_any_case(sides: Sequence[Side], cluster_column: str) -> None:
+    added = [cluster_column, *[SIDE] * (len(sides) > 1)]
+    for at, new in enumerate(added):
+        for name in [*added[:at], *(name for side in sides for name in side.top.names)]:
+            if name.lower() == new.lower():
+                raise DataError(
+                    f"Spark ignores case, so it cannot tell the column {name!r} from {new!r}, which the result adds; "
+                    "rename it"
+                )
 
 
 def _packed(side: Side, name: str, profile_json: str) -> DataFrame:
@@ -197,10 +220,23 @@ def _leftovers(links: DataFrame, left_rows: int, right_rows: int) -> list[list[i
     return [[rows - it, rows] for rows, it in zip([left_rows, right_rows], matched.collect()[0], strict=True)]
 
 
-def _stacked(left: DataFrame, right: DataFrame) -> DataFrame:
-    """A column whose types differ between the sides becomes text."""
-    left_types, right_types = dict(left.dtypes), dict(right.dtypes)
-    mixed = [name for name, kind in left_types.items() if right_types.get(name, kind) != kind]
-    left, right = (it.withColumns({name: column(name).cast("string") for name in mixed}) for it in (left, right))
-    both = left.withColumn(SIDE, F.lit(SIDES[0])).unionByName(right.withColumn(SIDE, F.lit(SIDES[1])), True)
-    return both.select(*(column(name) for name in both.columns if name != SIDE), SIDE)
+def _stacked(sides: Sequence[Side]) -> tuple[DataFrame, list[str]]:
+    """Return the rows of both sides with `ROW`, and the other columns' names, which Spark would confuse by case."""
+    schema = stacked_schema([side.reading for side in sides])
+
+    def column(side: Side, field: pa.Field) -> Column:
+        top, name = side.top, field.name
+        if name not in top.names:
+            return F.lit(None)
+        kinds = {it.top.spark_type(name) for it in sides if name in it.top.names} - {NullType()}
+        if len(kinds) > 1 and is_text(field.type):
+            return spelled(top.frame, top.readable(name), top.column_type(name))
+        return top.as_given(name)
+
+    left, right = (
+        side.top.frame.select(
+            ROW, *(column(side, it).alias(f"out{at}") for at, it in enumerate(schema)), F.lit(label).alias(SIDE)
+        )
+        for side, label in zip(sides, SIDES, strict=True)
+    )
+    return left.union(right), [*schema.names, SIDE]

@@ -12,8 +12,8 @@ from pyspark.sql import functions as F
 from samewise import _core
 from samewise.spark.frames import bucket, fixed, grouped
 from samewise.spark.inputs import ROW
+from samewise.spark.joins import can_broadcast, with_counts
 
-MOST_BROADCAST = 500_000
 _SHARED = pa.schema({"screen": pa.int32(), "value": pa.string()})
 _VALUE = ["screen", "value"]
 
@@ -40,29 +40,20 @@ def with_shared(frame: DataFrame, screens: Sequence[Screen], name: Column, date:
     # Most values are on too few rows to matter, and of those only a hash is shuffled.
     seen = seen.withColumn("key", F.xxhash64(*_VALUE))
     counts = seen.groupBy("screen", "key").count().where(F.col("count") > limit)
-    suspects = fixed(_holders(seen, counts, ["screen", "key"]))
+    suspects = fixed(with_counts(seen, counts, ["screen", "key"]).drop("count"))
     shared = _shared(_witnesses(suspects, max(limits)), limits, suspects.count())
     rows_of_value = suspects.groupBy(*_VALUE).count().join(shared, _VALUE, "semi")
 
     lists = (F.collect_list(F.when(F.col("screen") == at, F.col("value"))) for at in range(len(screens)))
     named = (unless_empty(it).alias(screen.output) for it, screen in zip(lists, screens, strict=True))
-    drops = fixed(_holders(suspects, rows_of_value, _VALUE).groupBy(ROW).agg(*named))
-    if drops.count() <= MOST_BROADCAST:
+    drops = fixed(with_counts(suspects, rows_of_value, _VALUE).groupBy(ROW).agg(*named))
+    if can_broadcast(drops):
         return frame.join(F.broadcast(drops), ROW, "left")
     return fixed(frame.join(drops, ROW, "left").orderBy(ROW))
 
 
 def unless_empty(members: Column) -> Column:
     return F.when(F.size(members) > 0, members)
-
-
-def _holders(rows: DataFrame, counts: DataFrame, on: list[str]) -> DataFrame:
-    """Keep the rows that `counts` lists. The commonest keys are broadcast, so that none piles up in one task."""
-    counts = fixed(counts)
-    if counts.count() <= MOST_BROADCAST:
-        return rows.join(F.broadcast(counts), on, "semi")
-    commonest = F.broadcast(fixed(counts.orderBy(F.desc("count")).limit(MOST_BROADCAST)))
-    return rows.join(commonest, on, "semi").union(rows.join(commonest, on, "anti").join(counts, on, "semi"))
 
 
 def _witnesses(suspects: DataFrame, limit: int) -> DataFrame:

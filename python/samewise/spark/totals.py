@@ -1,9 +1,7 @@
 """What the findings need to know of all the rows, counted by Spark."""
 
 import pickle
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
@@ -23,7 +21,6 @@ from samewise.standardization.totals import Total
 TALLIES = "tallies"
 _MERGED = pa.schema({ROW: pa.int64(), TALLIES: pa.binary()})
 _ROWS_MERGED_AT_ONCE = 5_000_000
-_MOST_SHAPES = 2000
 
 
 class Totals:
@@ -95,22 +92,10 @@ def _tallies(cleaned: DataFrame, rows: int) -> list[Tally]:
     def merge(batches: pa.Table) -> pa.Table:
         batches = batches.sort_by(ROW)
         by_field = zip(*map(pickle.loads, batches[TALLIES].to_pylist()), strict=True)
-        merged = [_bounded(reduce(Tally.followed_by, it)) for it in by_field]
+        merged = [reduce(Tally.followed_by, it) for it in by_field]
         return pa.table([batches[ROW][:1], [pickle.dumps(merged)]], _MERGED)
 
     tallies = cleaned.select(ROW, TALLIES).dropna()
     if rows > _ROWS_MERGED_AT_ONCE:
         tallies = grouped(tallies, F.floor(F.col(ROW) / _ROWS_MERGED_AT_ONCE), merge, _MERGED)
     return list(pickle.loads(grouped(tallies, F.lit(0), merge, _MERGED).collect()[0][TALLIES]))
-
-
-def _bounded(tally: Tally) -> Tally:
-    """A column of free text has ever more shapes, so the rarest are counted as one."""
-
-    def commonest(shapes: dict[str, int]) -> dict[str, int]:
-        if len(shapes) <= _MOST_SHAPES:
-            return shapes
-        kept = Counter(dict(Counter(shapes).most_common(_MOST_SHAPES)))
-        return dict(kept + Counter({"…": sum(shapes.values()) - kept.total()}))
-
-    return replace(tally, dropped=list(map(commonest, tally.dropped)))
