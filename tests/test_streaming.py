@@ -316,11 +316,58 @@ def test_files_that_do_not_belong_together_are_refused():
         open_source("parts")
     write_table(table.set_column(0, "id", pa.nulls(600)), "parts/f.parquet")
     assert open_source("parts").read()["id"].null_count == 600
-    Path("parts/year=2020").mkdir()
-    with pytest.raises(sw.DataError, match="holds the folder 'year=2020'"):
-        open_source("parts")
+    make({"parts/g.parquet/part-0.parquet": table})
+    for given in ("parts", "parts/*.parquet"):
+        with pytest.raises(sw.DataError, match=r"holds the folder 'g\.parquet'"):
+            open_source(given)
+    assert open_source("parts/**/*.parquet").read().num_rows == 1800
     with pytest.raises(sw.DataError, match="no such file"):
         open_source("parts/*.csv")
+
+
+def make(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content) if isinstance(content, str) else pq.write_table(content, name)
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", "metadata/v1.metadata.json", ".hoodie/hoodie.properties"])
+@pytest.mark.parametrize("given", ["table", "table/data", "table/data/*", "**/*.parquet"])
+def test_a_table_with_a_log_is_refused(log, given):
+    make({"table/data/a.parquet": clients(20), f"table/{log}": "{}"})
+    with pytest.raises(sw.DataError, match="deleted and replaced rows"):
+        open_source(given)
+
+
+def test_what_is_skipped_is_reported_unless_it_is_litter():
+    names = ["a.csv", "_late.csv", "README.md", "_held/b.csv", "Thumbs.db", "_SUCCESS", ".a.csv.crc"]
+    make({f"in/{name}": "last_name\nLund\n" for name in names})
+    for given, skipped in [("in", ["README.md", "_held", "_late.csv"]), ("in/**/*.csv", ["_held", "_late.csv"])]:
+        shown = ", ".join(str(Path("in", it)) for it in skipped)
+        assert open_source(given).notes[:2] == ["Read 1 file as one input.", f"Skipped by name: {shown}."]
+
+
+def test_partition_columns_are_read_from_the_names_of_folders():
+    table = pa.table({"name": ["Bo", "Al", "Cy"], "zip": ["01060", "1/2 %", None]})
+    pq.write_to_dataset(table, "run=1", partition_cols=["zip"])
+    assert (opened := open_source("run=1/**/*.parquet")).read() == table
+    assert "Took 'zip' from the names of folders." in opened.notes
+
+
+@pytest.mark.parametrize("headerless", ["a", "c"])
+def test_a_part_without_a_header_is_not_quoted(headerless):
+    make({"in/b.csv": "first_name,last_name\nAl,Bo\n", f"in/{headerless}.csv": "Jane,Okafor\nCy,Po\n"})
+    with pytest.raises(sw.DataError, match="row of column names") as caught:
+        open_source("in")
+    assert "Okafor" not in str(caught.value)
+
+
+def test_parts_may_differ_in_the_case_of_headers_and_in_how_values_are_stored():
+    coded = {"Name": pa.array(["Bo"]).dictionary_encode(), "N": pa.array([2]).dictionary_encode()}
+    make({"in/a.parquet": pa.table({"name": ["Al"], "n": [1]})})
+    write_table(pa.table(coded), "in/b.arrow")
+    write_table(pa.table({"NAME": pa.array(["Cy"], pa.string_view()), "n": [3]}), "in/c.arrow")
+    assert open_source("in").read().to_pydict() == {"name": ["Al", "Bo", "Cy"], "n": [1, 2, 3]}
 
 
 def test_a_name_with_brackets_is_a_file_and_not_a_pattern():

@@ -1,66 +1,93 @@
 """Read several files as one input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from samewise.errors import DataError
 from samewise.io.headers import look_like_data
 from samewise.io.source import Source
-from samewise.wording import counted, quoted
+from samewise.io.text import is_text
+from samewise.wording import counted, printable, quoted
+
+_SKIPPED_SHOWN = 3
+
+
+class Member(NamedTuple):
+    """One file. `partition` has the columns that its folders' names give it."""
+
+    source: Source
+    size: int
+    partition: Mapping[str, str | None]
 
 
 class ManySource(Source):
-    """Files with the same columns, one after another. The first gives the columns their order."""
+    """Files with the same columns, one after another. The first gives the columns their names and their order."""
 
-    def __init__(self, name: str, sources: Sequence[Source], sizes: Sequence[int], empty_files: int) -> None:
-        self.name, self.delimiter = name, sources[0].delimiter
-        self._sources, self._sizes, self._empty_files = sources, sizes, empty_files
-        self.schema = sources[0].schema
-        for source in sources[1:]:
-            _check_names(sources[0], source)
-            self.schema = pa.schema(_common_field(field, source) for field in self.schema)
+    def __init__(self, name: str, members: Sequence[Member], empty_files: int, skipped: Sequence[Path]) -> None:
+        first = members[0].source
+        self.name, self.delimiter = name, first.delimiter
+        self._members, self._empty_files, self._skipped = members, empty_files, skipped
+        self._names = [_names_in(it.source, first) for it in members]
+        self._fields = list(first.schema)
+        for member, names in zip(members[1:], self._names[1:], strict=True):
+            self._fields = [_common_field(it, member.source, names[it.name]) for it in self._fields]
+        own = set(map(str.casefold, first.schema.names))
+        self._keys = list(dict.fromkeys(key for it in members for key in it.partition if key.casefold() not in own))
+        self.schema = pa.schema([*self._fields, *((key, pa.string()) for key in self._keys)])
 
     @property
     def notes(self) -> list[str]:
+        empty = f", and skipped {counted(self._empty_files, 'empty file')}" if self._empty_files else ""
+        notes = [f"Read {counted(len(self._members), 'file')} as one input{empty}."]
+        if self._skipped:
+            shown = [printable(str(it)) for it in self._skipped[:_SKIPPED_SHOWN]]
+            notes.append(f"Skipped by name: {', '.join(shown)}{_and_more(len(self._skipped) - len(shown))}.")
+        if self._keys:
+            notes.append(f"Took {quoted(self._keys)} from the names of folders.")
         files_by_note: dict[str, list[str]] = {}
-        for source in self._sources:
+        for source, _, _ in self._members:
             for note in source.notes:
                 files_by_note.setdefault(note, []).append(source.name)
-        skipped = f", and skipped {counted(self._empty_files, 'empty file')}" if self._empty_files else ""
-        return [
-            f"Read {counted(len(self._sources), 'file')} as one input{skipped}.",
-            *(
-                f"{first}{f' and {len(others):,} more' if others else ''}: {note}"
-                for note, (first, *others) in files_by_note.items()
-            ),
-        ]
+        return notes + [f"{files[0]}{_and_more(len(files) - 1)}: {note}" for note, files in files_by_note.items()]
 
     def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
-        before, total = 0, sum(self._sizes)
-        for source, size in zip(self._sources, self._sizes, strict=True):
+        before, total = 0, sum(it.size for it in self._members)
+        for (source, size, partition), names in zip(self._members, self._names, strict=True):
             for batch, done in source._scan():
-                columns = [_cast(batch.column(field.name), field, source) for field in self.schema]
+                columns = [_cast(batch.column(names[field.name]), field, source) for field in self._fields]
+                columns += [pa.repeat(pa.scalar(partition.get(key), pa.string()), len(batch)) for key in self._keys]
                 yield pa.RecordBatch.from_arrays(columns, schema=self.schema), (before + done * size) / total
             before += size
 
 
-def _check_names(first: Source, other: Source) -> None:
+def _and_more(count: int) -> str:
+    return f" and {count:,} more" if count else ""
+
+
+def _names_in(other: Source, first: Source) -> dict[str, str]:
+    """Return what `other` calls each column of `first`. Case counts only where it tells two columns apart."""
     ours, theirs = first.schema.names, other.schema.names
-    if set(ours) == set(theirs):
-        return
-    if look_like_data(ours) or look_like_data(theirs):
-        how = "a header looks like data, so it is not shown. Each file needs a row of column names"
+    spare = {it.casefold(): it for it in theirs if it not in ours}
+    names = {it: found for it in ours if (found := it if it in theirs else spare.pop(it.casefold(), None)) is not None}
+    if len(names) == len(ours) == len(theirs):
+        return names
+    # A row of people's names looks like any header, except that it has little in common with a real one.
+    if look_like_data(ours) or look_like_data(theirs) or 2 * len(names) < min(len(ours), len(theirs)):
+        how = "a header may be data, so it is not shown. Each file needs the same row of column names"
     else:
-        lacks, adds = [it for it in ours if it not in theirs], [it for it in theirs if it not in ours]
+        lacks, adds = [it for it in ours if it not in names], [it for it in theirs if it not in names.values()]
         how = "it " + " and ".join(f"{verb} {quoted(it)}" for verb, it in [("lacks", lacks), ("adds", adds)] if it)
     raise DataError(f"{other.name}: its columns are not those of {first.name}; {how}")
 
 
-def _common_field(field: pa.Field, source: Source) -> pa.Field:
-    other = source.schema.field(field.name)
+def _common_field(field: pa.Field, source: Source, name: str) -> pa.Field:
+    other = source.schema.field(name).with_name(field.name)
+    both = [field, other] if field.type == other.type else [it.with_type(_decoded(it.type)) for it in (field, other)]
     try:
-        return pa.unify_schemas([pa.schema([field]), pa.schema([other])], promote_options="permissive").field(0)
+        return pa.unify_schemas([pa.schema([it]) for it in both], promote_options="permissive").field(0)
     except pa.ArrowException:
         raise DataError(
             f"{source.name}: the column {field.name!r} is {other.type}, but {field.type} in the files before it; "
@@ -68,9 +95,18 @@ def _common_field(field: pa.Field, source: Source) -> pa.Field:
         ) from None
 
 
+def _decoded(kind: pa.DataType) -> pa.DataType:
+    """Writers store the same values in several ways."""
+    return pa.large_string() if is_text(kind) else kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
 def _cast(column: pa.Array, field: pa.Field, source: Source) -> pa.Array:
+    if column.type == field.type:
+        return column
+    from samewise.io.render import plain  # deferred, because it imports pyarrow.compute
+
     try:
-        return column if column.type == field.type else column.cast(field.type)
+        return (plain(column) if is_text(column.type) else column).cast(field.type)
     except pa.ArrowException:
         # Arrow's own message may quote the data.
         raise DataError(

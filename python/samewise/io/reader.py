@@ -4,7 +4,7 @@ import os
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.formats import USUAL_EXTENSIONS, Format, StrPath, extension, format_of
-from samewise.io.listing import files_of, is_many
+from samewise.io.listing import is_many, list_files, partition_of
 from samewise.io.options import ReadOptions
 from samewise.io.origin import Origin
 from samewise.io.source import PART_BYTES, Source
@@ -38,9 +38,9 @@ def open_source(path: StrPath, options: ReadOptions = _DETECT_ALL) -> Source:
 
 
 def _open_many(path: StrPath, options: ReadOptions) -> Source:
-    from samewise.io.read_many import ManySource
+    from samewise.io.read_many import ManySource, Member
 
-    files = files_of(path)
+    files, skipped = list_files(path)
     # Spark leaves a file of no bytes for an empty partition. Whatever is not a plain file is left to its reader.
     sizes = {file: size for file in files if (size := file.stat().st_size if file.is_file() else 1)}
     if not sizes:
@@ -49,8 +49,8 @@ def _open_many(path: StrPath, options: ReadOptions) -> Source:
         )
         raise DataError(f"{os.fspath(path)}: {cause}")
     may_hold = sum(sizes.values()) < PART_BYTES
-    sources = [_open_file(file, options, may_hold=may_hold) for file in sizes]
-    return ManySource(os.fspath(path), sources, list(sizes.values()), len(files) - len(sizes))
+    members = [Member(_open_file(it, options, may_hold=may_hold), sizes[it], partition_of(path, it)) for it in sizes]
+    return ManySource(os.fspath(path), members, len(files) - len(sizes), skipped)
 
 
 def _open_file(path: StrPath, options: ReadOptions, *, may_hold: bool) -> Source:
