@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time
+from decimal import Decimal
 from itertools import compress
 from numbers import Real
 from typing import Any
@@ -56,6 +57,20 @@ def like(original: Any, column: pa.ChunkedArray) -> Any:
     return column if hasattr(original, "__arrow_c_stream__") else column.to_pylist()
 
 
+def value_text(value: Any) -> str | None:
+    """Return what `as_text` makes of one value. The usual kinds skip Arrow, which takes a hundred times as long."""
+    if value is None or isinstance(value, str):
+        return value
+    if type(value) in (int, bool, date):
+        return str(value).lower()
+    if type(value) is float and value != value:
+        return None
+    if type(value) is float and abs(value) <= 2**53:
+        return str(int(value)) if value.is_integer() else format(Decimal(repr(value)), "f")
+    text: str | None = as_text(to_column([value]))[0].as_py()
+    return text
+
+
 def _from_values(values: Any, keep_zones: bool) -> pa.ChunkedArray:
     try:
         column = to_column(pa.array(values, from_pandas=True))
@@ -64,10 +79,11 @@ def _from_values(values: Any, keep_zones: bool) -> pa.ChunkedArray:
     if is_text(column.type) or str(getattr(values, "dtype", "object")) != "object":
         return column
     # Arrow forces later objects into the type of the first: after a date, the number 5 would be 6 January 1970.
-    present = compress(values, column.is_valid().to_pylist())
-    found = {(type(value), keep_zones or _zone(value)) for value in present}
-    kinds = {(_family(kind), zone) for kind, zone in found}
-    return column if len(kinds) <= 1 else _from_mixed(list(values))
+    present = list(compress(values, column.is_valid().to_pylist())) if column.null_count else values
+    families = set(map(_family, set(map(type, present))))
+    has_zones = not keep_zones and any(hasattr(it, "tzinfo") for it in families)
+    is_mixed = len(families) > 1 or (has_zones and len(set(map(_zone, present))) > 1)
+    return _from_mixed(list(values)) if is_mixed else column
 
 
 def _family(kind: type) -> type:
@@ -99,7 +115,8 @@ def _from_mixed(values: list[Any]) -> pa.ChunkedArray:
         return to_column(pa.array(map(_wall_clock, values), pa.timestamp("us")))
     rows_by_type: dict[tuple[type, str], list[int]] = {}
     for row, value in enumerate(values):
-        rows_by_type.setdefault((type(value), _zone(value)), []).append(row)
+        if value is not None and not (type(value) is str and value.isascii()):
+            rows_by_type.setdefault((type(value), _zone(value)), []).append(row)
     for rows in rows_by_type.values():
         alike = [values[row] for row in rows]
         try:

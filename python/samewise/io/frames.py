@@ -5,7 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -134,14 +134,22 @@ def _frame_for(data: Any) -> Frame:
         return _ArrowFrame(data)
     if hasattr(data, "__arrow_c_stream__") and pa.types.is_struct((rows := pa.chunked_array(data)).type):
         return _ArrowFrame(pa.Table.from_arrays(rows.flatten(), schema=pa.schema(rows.type)))
-    if isinstance(data, Sequence) and not isinstance(data, bytes) and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        return _frame_for({name: [row.get(name) for row in data] for name in names})
+    if isinstance(data, Sequence) and not isinstance(data, bytes):
+        kinds = set(map(type, data))
+        if all(issubclass(kind, Mapping) for kind in kinds):
+            return _ColumnsFrame(_transposed(data if kinds == {dict} else list(map(dict, data))))
     if isinstance(data, Mapping):
         return _ColumnsFrame(data)
     raise TypeError(
         f"expected a path, a list of dicts, or a PyArrow, Polars, pandas or DuckDB table, not {type(data).__name__}"
     )
+
+
+def _transposed(rows: Sequence[dict[Any, Any]]) -> dict[Any, list[Any]]:
+    names: dict[Any, Any] = {}
+    for row in rows:
+        names |= row
+    return {name: list(map(dict.get, rows, repeat(name))) for name in names}
 
 
 class _ArrowFrame(Frame):

@@ -7,8 +7,6 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samewise.io.parallel import ordered_map
-
 _TEXT = pa.large_string()
 _LARGEST_EXACT_FLOAT = 2.0**53
 
@@ -23,10 +21,9 @@ def render_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([_text(_hex_unless_utf8(whole(column)))])
 
 
-def render_json_lines(table: pa.Table) -> pa.Array:
-    """Spell each row as a JSON object and a line feed."""
-    values = ordered_map(lambda column: _json(whole(column)), table.columns)
-    return _concatenate("{", *_json_members(table.column_names, values), "}\n")
+def render_json(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Spell each value of `column` as JSON."""
+    return pa.chunked_array([_json(whole(column))])
 
 
 def _json(values: pa.Array) -> pa.Array:

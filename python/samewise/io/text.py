@@ -30,6 +30,19 @@ def as_cells(table: pa.Table) -> pa.Table:
     return pa.Table.from_arrays([_cells(column) for column in table.columns], table.column_names)
 
 
+def as_json_cells(table: pa.Table) -> pa.Table:
+    """Return `table` as plain string columns. Those that were not text are spelled as JSON."""
+    return pa.Table.from_arrays([_json_cells(column) for column in table.columns], table.column_names)
+
+
+def _json_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if is_text(column.type):
+        return _cells(column)
+    from samewise.io.render import render_json
+
+    return render_json(column)
+
+
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if is_text(column.type) and not pa.types.is_dictionary(column.type):
         return column

@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.io.parallel import ordered_map
-from samewise.io.text import as_cells
+from samewise.io.text import as_cells, as_json_cells, is_text
 from samewise.io.witnesses import spelled_alike
 
 _BATCH_ROWS = 1 << 14
+_MOST_CHUNKS = 16
 _GZIP_LEVEL = 4
 _GZIP_CONTAINER = 16 + zlib.MAX_WBITS
 
@@ -29,18 +30,9 @@ def write_json_lines(
     schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO, *, compress: bool
 ) -> Iterator[int]:
     """Write an object a row, with every key. Yields the number of rows in each batch."""
-    from samewise.io.render import render_json_lines
-
-    lines = spelled_alike(schema, parts, lambda part: pa.table([render_json_lines(part)], ["line"]))
-    return _write(b"", lines, _joined, stream, compress)
-
-
-def _joined(batch: pa.RecordBatch) -> bytes:
-    """Return the text of a batch's one large_string column, which Arrow already stores end to end."""
-    lines = batch.column(0)
-    _, offsets, data = lines.buffers()
-    bounds = memoryview(offsets).cast("q")
-    return bytes(data[bounds[lines.offset] : bounds[lines.offset + len(lines)]])
+    are_spelled = [not is_text(kind) for kind in schema.types]
+    cells = spelled_alike(schema, parts, as_json_cells)
+    return _write(b"", cells, lambda batch: _core.json_lines(batch, schema.names, are_spelled), stream, compress)
 
 
 def _write(
@@ -51,10 +43,20 @@ def _write(
         return zlib.compress(lines, _GZIP_LEVEL, _GZIP_CONTAINER) if compress else lines
 
     stream.write(pack(header))
-    batches = (batch for part in parts for batch in part.to_batches(_BATCH_ROWS) if batch.num_rows)
-    for rows, data in ordered_map(lambda batch: (batch.num_rows, pack(spell(batch))), batches):
+    def spelled(batches: list[pa.RecordBatch]) -> tuple[int, bytes]:
+        return sum(map(len, batches)), pack(b"".join(map(spell, batches)))
+
+    for rows, data in ordered_map(spelled, (task for part in parts for task in _tasks(part))):
         stream.write(data)
         yield rows
+
+
+def _tasks(table: pa.Table) -> Iterator[list[pa.RecordBatch]]:
+    """Cut a table into runs of one length, whatever its chunks. Tiny ones are joined, as each costs a call."""
+    for start in range(0, table.num_rows, _BATCH_ROWS):
+        rows = table.slice(start, _BATCH_ROWS)
+        is_fragmented = any(column.num_chunks > _MOST_CHUNKS for column in rows.columns)
+        yield (rows.combine_chunks() if is_fragmented else rows).to_batches()
 
 
 def _header(names: list[str], delimiter: str) -> bytes:

@@ -1,13 +1,11 @@
 """A caller's single records, as the kernels take them."""
 
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 from samewise.errors import ConfigError, DataError
-from samewise.io.columns import to_column
-from samewise.io.text import as_text
+from samewise.io.columns import to_column, value_text
 from samewise.matching.columns import Columns, is_attribute, map_columns, require_columns, unknown_attribute
 from samewise.matching.ids import id_faults
 from samewise.synonyms import is_identifier
@@ -18,13 +16,14 @@ def record_cells(record: Mapping[str, Any], party: str, given: Columns) -> list[
     if type(record) is not dict and not isinstance(record, Mapping):
         raise TypeError(f"a record is a dict of attributes, not {type(record).__name__}")
     columns = _record_columns(tuple(record), party, tuple(given.items()))
-    return [(attribute, it if type(it := record[key]) is str else _value_text(it)) for key, attribute in columns]
+    return [(attribute, it if type(it := record[key]) is str else _cell_text(it)) for key, attribute in columns]
 
 
 def require_a_column(given: Columns, records: Sequence[Mapping[str, Any]], party: str) -> None:
     """Refuse a mapping that fits no key while some key is unread. A sparse record may lack some of its columns."""
+    if not (mapped := [column for column, attribute in given.items() if attribute]):
+        return
     keys = list(dict.fromkeys(str(key) for record in records if isinstance(record, Mapping) for key in record))
-    mapped = [column for column, attribute in given.items() if attribute]
     if not set(mapped) & set(keys) and not all(
         it in given or is_attribute(it, party) or is_identifier(it) for it in keys
     ):
@@ -44,19 +43,11 @@ def _record_columns(
     return [(key_of[name], attribute) for name, attribute in map_columns(list(key_of), party, dict(given)).items()]
 
 
-def _value_text(value: Any) -> str:
-    """Return what `as_text` makes of a value. Those of JSON skip Arrow, which takes a hundred times as long."""
+def _cell_text(value: Any) -> str:
+    """A list holds alternatives."""
     if value is None:
         return ""
-    if isinstance(value, str):
-        return value
-    if type(value) in (int, bool):
-        return str(value).lower()
-    if type(value) is float and abs(value) <= 2**53:
-        return str(int(value)) if value.is_integer() else format(Decimal(repr(value)), "f")
-    if isinstance(value, list | tuple):
-        return "|".join(map(_value_text, value))
-    return as_text(to_column([value]))[0].as_py() or ""
+    return "|".join(map(_cell_text, value)) if isinstance(value, list | tuple) else value_text(value) or ""
 
 
 def candidate_ids(records: Sequence[Mapping[str, Any]], party: str, id: str | None) -> Sequence[Any]:

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from functools import cached_property
+from datetime import date
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow as pa
 from samewise import _core
 from samewise.document import Node, checked_threads, plain_copy
 from samewise.errors import ConfigError
-from samewise.io.columns import like, to_column
+from samewise.io.columns import like, to_column, value_text
 from samewise.io.text import as_text
 from samewise.standardization.defaults import FIELD_TYPES, Step, default_steps, step
 from samewise.standardization.tally import Tally
@@ -21,6 +22,8 @@ Column = TypeVar("Column")
 
 ISO_DATE = "YYYY-MM-DD"
 _IDLE_SPLIT = step("split_on", delimiter=" ")
+# A run asks for the same few pipelines as the one before, and their automata are built by use.
+_compile = lru_cache(maxsize=32)(_core.Pipeline)
 
 
 class StepResult(NamedTuple):
@@ -50,7 +53,7 @@ class Pipeline:
             written = json.dumps(self._steps, allow_nan=False)
         except (TypeError, ValueError):
             raise ConfigError("steps may hold only mappings, lists, text, finite numbers, true and false") from None
-        self._compiled = _core.Pipeline(written, self._watches)
+        self._compiled = _compile(written, self._watches)
 
     @classmethod
     def default(cls, type: str, *, source: str | None = None, input_format: str | None = None) -> "Pipeline":
@@ -76,10 +79,10 @@ class Pipeline:
 
     def __call__(self, value: object) -> Value:
         """Clean one value: text, `None` if a step drops it, or a list after a split."""
-        if value is None or isinstance(value, str):
+        if isinstance(value, str):
             return self._compiled.clean(value)
-        pipeline, text = self._reading(to_column([value]))
-        return pipeline(text[0].as_py())
+        pipeline, text = self._reading_one(value)
+        return pipeline._compiled.clean(text)
 
     def apply(self, column: Column, *, threads: int | None = None) -> Column:
         """Clean an Arrow array, a Series or a list, and return the same kind.
@@ -91,11 +94,8 @@ class Pipeline:
 
     def explain(self, value: object) -> list[StepResult]:
         """Return the value after each step."""
-        pipeline, text = self, value
-        if value is not None and not isinstance(value, str):
-            pipeline, column = self._reading(to_column([value]))
-            text = column[0].as_py()
-        values = pipeline._compiled.explain(None if text is None else str(text))
+        pipeline, text = self._reading_one(value)
+        values = pipeline._compiled.explain(text)
         return [StepResult(each["function"], after) for each, after in zip(self._steps, values, strict=True)]
 
     def _clean(self, column: pa.ChunkedArray, threads: int | None) -> tuple[pa.ChunkedArray, Tally]:
@@ -108,6 +108,14 @@ class Pipeline:
         if holds_dates(column.type) and self._for_dates is not None:
             return self._for_dates, as_text(column.cast(pa.date32(), safe=False))
         return self, as_text(column)
+
+    def _reading_one(self, value: object) -> tuple["Pipeline", str | None]:
+        if value is None or isinstance(value, str | int | float):
+            return self, value_text(value)
+        if type(value) is date:
+            return self._for_dates or self, value_text(value)
+        pipeline, column = self._reading(to_column([value]))
+        return pipeline, column[0].as_py()
 
     def _reads_as_dates(self, kind: pa.DataType) -> bool:
         return holds_dates(kind) and self._for_dates is not None

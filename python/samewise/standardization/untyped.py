@@ -1,7 +1,7 @@
 """Findings about the columns that no field reads, from their headers and first rows."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 
 from samewise import _core
 from samewise.io.frames import Frame
@@ -48,19 +48,23 @@ def untyped_findings(
 
 def _damage(name: str, values: list[str], columns: int) -> Iterator[Finding]:
     def holds_rows(value: str) -> bool:
-        return "\n" in value and any(value.count(mark) >= max(columns, 3) * value.count("\n") - 1 for mark in ",;\t|")
+        return any(value.count(mark) >= max(columns, 3) * value.count("\n") - 1 for mark in ",;\t|")
 
-    tests: list[Callable[[str], object]] = [holds_rows, re.compile(SCIENTIFIC.pattern).match]
-    for watch, test in zip((MANY_LINES, SCIENTIFIC), tests, strict=True):
-        if count := len(list(filter(test, values))):
+    damaged = {
+        MANY_LINES: filter(holds_rows, [value for value in values if "\n" in value]),
+        SCIENTIFIC: filter(re.compile(SCIENTIFIC.pattern).match, values),
+    }
+    for watch, found in damaged.items():
+        if count := len(list(found)):
             description = "that may hold other rows" if watch is MANY_LINES else watch.description
             message = f"{counted(count, 'value')} {description}, in the first {_ROWS:,} records"
             yield Finding(watch.kind, name, count, message, watch.remedy)
 
 
 def _type_of_content(values: list[str], typed: Collection[str]) -> str | None:
+    short = [value.strip() for value in values if len(value) < 300]
     for kind, pattern in _CONTENT.items():
-        fitting = [value for value in values if len(value) < 300 and re.fullmatch(pattern, value.strip())]
+        fitting = list(filter(re.compile(pattern).fullmatch, short))
         if 2 * len(fitting) > len(values) and (kind != "date_of_birth" or (kind not in typed and _span_lives(fitting))):
             return kind
     return None

@@ -1,15 +1,13 @@
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pyo3_arrow::PyRecordBatch;
-use samewise_text::column::Cells;
 use samewise_text::csv::{self, QuoteFault};
 
-use crate::convert::not_text;
+use crate::rows::text_columns;
 
 #[pyfunction]
 pub fn csv_lines(py: Python<'_>, batch: PyRecordBatch, delimiter: char) -> PyResult<Bound<'_, PyBytes>> {
-    let columns = batch.as_ref().columns().iter().map(|column| Cells::new(column).map_err(not_text));
-    let (columns, delimiter) = (columns.collect::<PyResult<Vec<_>>>()?, ascii(delimiter)?);
+    let (columns, delimiter) = (text_columns(&batch)?, ascii(delimiter)?);
     Ok(PyBytes::new(py, &py.detach(|| csv::lines(&columns, delimiter))))
 }
 

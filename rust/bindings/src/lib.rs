@@ -7,6 +7,7 @@ mod matching;
 mod matching_batch;
 mod matching_spread;
 mod matching_store;
+mod rows;
 mod standardize;
 mod survivors;
 
@@ -39,6 +40,8 @@ mod _core {
     use crate::matching_store::{
         founding_ids, joined, key_hashes, places, ranked_matches, reached_rows, stored_record, stored_records,
     };
+    #[pymodule_export]
+    use crate::rows::{json_lines, sheet_rows};
     #[pymodule_export]
     use crate::standardize::{Drops, Pipeline, SharedValues, beside_last_names, shared_values, sightings};
     #[pymodule_export]
