@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from samewise.io.headers import is_value, look_like_data, tidy_header
 from samewise.io.limits import MAX_COLUMNS, TOO_MANY_COLUMNS
@@ -41,12 +42,12 @@ class Layout:
 
 def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
     """Find the header among the first `rows` of a grid, and name the columns."""
-    used = [index for index, row in enumerate(rows) if _filled(row)]
+    used = list(islice((index for index, row in enumerate(rows) if _filled(row)), SAMPLE_ROWS))
     if not used:
         raise origin.error("the file is empty: it has no header row")
-    if wide := next((index + 1 for index in used[:SAMPLE_ROWS] if len(rows[index]) > MAX_COLUMNS), None):
+    if wide := next((index + 1 for index in used if len(rows[index]) > MAX_COLUMNS), None):
         raise origin.error(f"row {wide} {TOO_MANY_COLUMNS}")
-    header = _find_header(rows, used[:SAMPLE_ROWS], origin)
+    header = _find_header(rows, used, origin)
     names = [tidy_header(cell) for cell in rows[header]]
     if not any(names):
         raise origin.error(f"row {header + 1} names no column")

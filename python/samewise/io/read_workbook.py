@@ -3,6 +3,8 @@
 import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import compress
+from typing import Any
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -25,25 +27,28 @@ def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
             with CalamineWorkbook.from_filelike(stream) as book:
                 sheet, note = _choose_sheet(book, wanted, origin, size)
                 cells = sheet.to_python(skip_empty_area=False)
-                rows = [list(row) for row in zip(*map(_column_text, zip(*cells, strict=True)), strict=True)]
+                texts = list(map(_column_text, zip(*cells, strict=True)))
         except CalamineError:
             raise origin.error(DAMAGED) from None
+    rows = list(zip(*texts, strict=True))
     if not any(map(any, rows)):
         raise origin.error(f"the sheet {sheet.name!r} is empty")
 
     layout = find_layout(rows, origin)
     body = rows[layout.header + 1 :]
     end = len(body) - count_footer_rows(body)
-    records = [row for row in body[:end] if any(row)]
-    notes = [note, *layout.notes, *blank_row_notes(end - len(records))]
+    is_record = [False] * (layout.header + 1) + list(map(any, body[:end]))
+    notes = [note, *layout.notes, *blank_row_notes(end - sum(is_record))]
     if end < len(body):
         footer = counted(sum(map(any, body[end:])), "footer row")
         notes.append(f"Skipped {footer} below the data, which ends at row {layout.header + 1 + end}.")
-    columns = {name: pa.array([row[at] for row in records], pa.string()) for at, name in layout.columns.items()}
+    columns = {name: pa.array(list(compress(texts[at], is_record)), pa.string()) for at, name in layout.columns.items()}
     return TableSource(origin.name, pa.table(columns), notes)
 
 
-def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, origin: Origin, size: WorkbookSize) -> tuple[CalamineSheet, str]:
+def _choose_sheet(
+    book: CalamineWorkbook, wanted: str | int | None, origin: Origin, size: WorkbookSize
+) -> tuple[CalamineSheet, str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
 
@@ -87,9 +92,12 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names))
 
 
-def _column_text(cells: Sequence[object]) -> list[str]:
+def _column_text(cells: Sequence[Any]) -> Sequence[str]:
     """If any date has a time of day, all are given one, so that the column has one layout."""
-    if any(it.time() != dt.time.min for it in cells if isinstance(it, dt.datetime)):
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return cells
+    if dt.datetime in kinds and any(it.time() != dt.time.min for it in cells if isinstance(it, dt.datetime)):
         days = (dt.datetime.combine(it, dt.time.min) if type(it) is dt.date else it for it in cells)
         return [str(it) if isinstance(it, dt.datetime) else _cell_text(it) for it in days]
     return list(map(_cell_text, cells))
@@ -101,6 +109,8 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, float):
+        if cell.is_integer() and 0 < cell < 2**53:
+            return str(int(cell))
         return format(Decimal(repr(cell) if cell.is_integer() else f"{cell:.{_SIGNIFICANT_DIGITS}g}").normalize(), "f")
     if isinstance(cell, dt.datetime) and cell.time() == dt.time.min:
         return str(cell.date())

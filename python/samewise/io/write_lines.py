@@ -43,6 +43,7 @@ def _write(
         return zlib.compress(lines, _GZIP_LEVEL, _GZIP_CONTAINER) if compress else lines
 
     stream.write(pack(header))
+
     def spelled(batches: list[pa.RecordBatch]) -> tuple[int, bytes]:
         return sum(map(len, batches)), pack(b"".join(map(spell, batches)))
 
