@@ -30,11 +30,14 @@ def test_a_typed_value_is_cleaned_as_in_a_column(value):
         assert [pipeline(value)] == pipeline.apply([value])
 
 
-def test_pipelines_with_the_same_steps_count_their_own_rows():
-    plan = sw.plan({"ssn": ["123"]})
-    first = str(plan.run({"ssn": ["n/a", "12"]}).summary)
-    plan.run({"ssn": ["none"] * 7})
-    assert str(sw.plan({"ssn": ["123"]}).run({"ssn": ["n/a", "12"]}).summary) == first
+def test_a_run_is_not_changed_by_the_one_before():
+    def run(values):
+        result = sw.plan({"ssn": values}).run({"ssn": values})
+        return result.table, result.summary
+
+    first = run(["n/a", "12", "021-47-3816"])
+    assert run(["none"] * 7) != first
+    assert run(["n/a", "12", "021-47-3816"]) == first
 
 
 def test_rows_may_be_any_mappings_with_any_keys():

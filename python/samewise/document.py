@@ -193,7 +193,7 @@ def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
             nodes += _weight(name) - 1
             if len(name) > MAX_KEY_LENGTH:
                 raise ConfigError(f"{place}a key is longer than the limit of {MAX_KEY_LENGTH:,} characters")
-            if snake_case:
+            if snake_case and not name.islower():
                 name = re.sub("(?<=[a-z0-9])[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
             if name in result:
                 raise ConfigError(f"{place}{name} is given in both snake_case and camelCase; keep one")

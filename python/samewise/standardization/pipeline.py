@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -22,8 +22,6 @@ Column = TypeVar("Column")
 
 ISO_DATE = "YYYY-MM-DD"
 _IDLE_SPLIT = step("split_on", delimiter=" ")
-# A run asks for the same few pipelines as the one before, and their automata are built by use.
-_compile = lru_cache(maxsize=32)(_core.Pipeline)
 
 
 class StepResult(NamedTuple):
@@ -53,7 +51,8 @@ class Pipeline:
             written = json.dumps(self._steps, allow_nan=False)
         except (TypeError, ValueError):
             raise ConfigError("steps may hold only mappings, lists, text, finite numbers, true and false") from None
-        self._compiled = _compile(written, self._watches)
+        compiled = _compiled_once if written in _written_defaults() else _core.Pipeline
+        self._compiled = compiled(written, self._watches)
 
     @classmethod
     def default(cls, type: str, *, source: str | None = None, input_format: str | None = None) -> "Pipeline":
@@ -145,6 +144,18 @@ class Pipeline:
 
     def __repr__(self) -> str:
         return f"<Pipeline {' > '.join(each['function'] for each in self._steps) or 'without steps'}>"
+
+
+@cache
+def _compiled_once(written: str, watches: tuple[str, ...]) -> _core.Pipeline:
+    """Building its automata is most of a small run. Authored steps are not kept: they can be huge, or name a person."""
+    return _core.Pipeline(written, watches)
+
+
+@cache
+def _written_defaults() -> set[str]:
+    variants = [default_steps("ssn4", from_ssn=True), default_steps("date_of_birth", date_format=ISO_DATE)]
+    return set(map(json.dumps, [*map(default_steps, FIELD_TYPES), *variants]))
 
 
 def holds_dates(kind: pa.DataType) -> bool:
