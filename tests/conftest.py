@@ -5,6 +5,8 @@ its default of 100: `SAMEWISE_EXAMPLES=5000 pytest`.
 """
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,17 @@ def shared():
     if not (path / "spec").is_dir():
         pytest.skip("needs ../shared, which holds files that are not distributed with samewise")
     return path
+
+
+@pytest.fixture
+def small_disk(tmp_path_factory):
+    """An empty folder with room for 1 MiB."""
+    folder = tmp_path_factory.mktemp("small")
+    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    yield folder
+    subprocess.run(["umount", folder], check=True)
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import multiprocessing
 import random
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -66,15 +65,6 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path):
             for id in acknowledged:
                 assert index.search(ROWS[int(id[1:])])[0]["id"] == id
         assert is_intact(path)
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small file system")
-    yield tmp_path
-    subprocess.run(["umount", tmp_path], check=True)
 
 
 def test_a_full_disk_gives_an_error_and_an_intact_file(small_disk):

@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import warnings
-from typing import Any
+from contextlib import suppress
+from typing import Any, NoReturn
 
 import click
 
@@ -21,19 +22,40 @@ class _Commands(click.Group):
         warnings.simplefilter("ignore", FindingWarning)
         try:
             return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
         except SamewiseError as error:
-            click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
-            sys.exit(2 if isinstance(error, ConfigError) else 1)
+            _stop(2 if isinstance(error, ConfigError) else 1, f"Error: {error}")
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(128 + signal.SIGINT)
+            _stop(128 + signal.SIGINT, "Interrupted.")
         except BrokenPipeError:
-            # Python flushes on its way out, and would meet the closed pipe again.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(_CLOSED_PIPE)
+            _stop(_CLOSED_PIPE)
+        except OSError as error:
+            _stop(1, f"Error: {error.strerror or 'input/output error'}")
+        except MemoryError:
+            _stop(1, "Error: there is not enough memory")
+        except Exception as error:
+            from traceback import format_tb
+
+            # Where it happened and no more, since other libraries put cell values in their messages.
+            places = "".join(format_tb(error.__traceback__))
+            _stop(1, f"{places}Error: samewise failed with {type(error).__name__}; please report this")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def _stop(status: int, message: str = "") -> NoReturn:
+    if message:
+        with suppress(OSError):
+            click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes on its way out, and would meet the closed pipe or the full disk again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -10,6 +10,7 @@ from samewise.cli.progress import progress_bar
 from samewise.cli.report import check_report, report_option, save_report
 from samewise.errors import DataError
 from samewise.io import check_destination, write_text
+from samewise.io.destination import written_together
 from samewise.wording import quoted
 
 
@@ -54,8 +55,9 @@ def audit(job: CleaningJob, output: str, report: str | None, as_json: bool, fail
         found = audit_of(plan, frame, start)
     # A failed gate still writes its report, which says why.
     as_json = as_json or output.lower().endswith(".json")
-    write_text(found.to_json() if as_json else f"{found}\n", output, inputs=job.inputs)
-    save_report(found, report, job.inputs)
+    with written_together():
+        write_text(found.to_json() if as_json else f"{found}\n", output, inputs=job.inputs)
+        save_report(found, report, job.inputs)
     job.report()
     if job.options.get("strict"):
         plan._report(found.findings)

@@ -14,6 +14,7 @@ from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, incremental_option, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
 from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.io.destination import written_together
 from samewise.standardization.config import load_config
 from samewise.standardization.defaults import Step, drop_reason
 from samewise.standardization.planning import pipeline_of_field
@@ -71,7 +72,7 @@ def standardize(
         check_output(output, job.inputs)
     options.require_own_files({"--output": output, "--report": report})
     check_report(report, job.inputs)
-    with progress_bar("reading", "cleaning", "writing") as start:
+    with progress_bar("reading", "cleaning", "writing") as start, written_together():
         frame = job.read(start("reading"))
         planned = job.plan(frame)
         if staging.job or output is None:

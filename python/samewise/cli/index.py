@@ -10,6 +10,7 @@ from samewise.cli.matching_job import MatchingJob, takes_matching_job
 from samewise.cli.progress import progress_bar
 from samewise.cli.records import as_json, read_record
 from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.io.destination import written_together
 from samewise.wording import counted
 
 _index = click.argument("index_path", metavar="INDEX")
@@ -68,13 +69,21 @@ def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
     )
     for output in outputs.values():
         check_output(output, inputs)
-    with _opened(index_path, job) as stored, progress_bar("reading", "matching", "writing") as start:
+    with (
+        _opened(index_path, job) as stored,
+        progress_bar("reading", "matching", "writing") as start,
+        written_together(),
+    ):
+
+        def write(added: "sw.AddedRows") -> None:
+            """Before the commit, since no later run could say again which clusters this one merged."""
+            start("writing")
+            for name, output in outputs.items():
+                write_table(getattr(added, name), output, inputs=inputs)
+
         data = job.read(path, start("reading"))
         start("matching")
-        added = stored.add(data, **job.arguments, **settings)
-        start("writing")
-        for name, output in outputs.items():
-            write_table(getattr(added, name), output, inputs=inputs)
+        added = stored.add(data, **job.arguments, **settings, before_commit=write)
     job.report(added)
 
 
@@ -111,7 +120,7 @@ def remove(index_path: str, ids: tuple[str, ...]) -> None:
 def export(index_path: str, output: str, save_profile: str | None) -> None:
     """Write every stored record with its cluster."""
     options.require_own_files({"--output": output, "--save-profile": save_profile})
-    with _opened(index_path) as stored:
+    with _opened(index_path) as stored, written_together():
         write_table(stored.records(), output, inputs=[index_path])
         if save_profile:
             stored.profile.save(save_profile, inputs=[index_path])

@@ -14,6 +14,7 @@ from samewise.cli.progress import progress_bar
 from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, optional_input, right_input, takes_staging
 from samewise.io import Source, check_destination, check_output, write_parts, write_table, write_text
+from samewise.io.destination import written_together
 
 _one_to_one = click.option("--one-to-one", is_flag=True, help="Link each record to at most one other.")
 _results = options.together(
@@ -91,7 +92,7 @@ def _cluster(job: MatchingJob, staging: Staging, given: list[str | Source], **se
     run: Callable[..., sw.Matches] = runner.dedupe if len(given) == 1 else runner.link
     if staging.job:
         run = partial(run, matcher=job.matcher)
-    with progress_bar("reading", "preparing", "matching", "writing") as start:
+    with progress_bar("reading", "preparing", "matching", "writing") as start, written_together():
         tables = [job.read(it, start("reading")) for it in given]
         if "merged" in paths:
             from samewise.matching.survivors import check_rules, conflict_notes
@@ -119,8 +120,9 @@ def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], **
     inputs = job.inputs(*given, decisions, *staging.files)
     paths = _checked_outputs(settings, inputs)
     increment = stored.increment(*(job.read(it, None) for it in given), **job.arguments, decisions=decisions)
-    for name, path in paths.items():
-        write_table(getattr(increment, name), path, inputs=inputs)
+    with written_together():
+        for name, path in paths.items():
+            write_table(getattr(increment, name), path, inputs=inputs)
     job.report(increment, *staging.notes())
 
 
@@ -175,10 +177,10 @@ def evaluate(
         tables = [job.read(it, start("reading")) for it in (path, right) if it]
         settings |= {**job.configuration, **job.arguments}
         scores = sw.evaluate(*tables, thresholds=thresholds or None, stages=start, **settings)
-    write_text(
-        scores.to_json() if as_json or output.lower().endswith(".json") else f"{scores}\n", output, inputs=inputs
-    )
-    save_report(scores, report, inputs)
+    as_json = as_json or output.lower().endswith(".json")
+    with written_together():
+        write_text(scores.to_json() if as_json else f"{scores}\n", output, inputs=inputs)
+        save_report(scores, report, inputs)
     job.report(scores.summary)
 
 

@@ -9,6 +9,7 @@ from samewise.cli.records import as_json, is_inline, read_record
 from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, incremental_option, optional_input, takes_staging
 from samewise.io import check_destination, check_output, write_parts, write_table, write_text
+from samewise.io.destination import written_together
 from samewise.io.formats import extension, format_of
 from samewise.wording import counted
 
@@ -93,12 +94,13 @@ def analyze_keys(
     whole = {"key_profile": analysis.key_profile, **{name: table.to_pylist() for name, table in tables.items()}}
     if staging.job:
         staging.job.save_analysis(analysis)
-    if output is not None:
-        write_text(as_json(whole), output, inputs=inputs)
-    for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
-        if table_path:
-            write_table(table, table_path, inputs=inputs)
-    save_report(analysis, report, inputs)
+    with written_together():
+        if output is not None:
+            write_text(as_json(whole), output, inputs=inputs)
+        for table, table_path in zip(tables.values(), [methods, top_values], strict=True):
+            if table_path:
+                write_table(table, table_path, inputs=inputs)
+        save_report(analysis, report, inputs)
     job.report(f"Recommended key profile: {analysis.key_profile}", *staging.notes())
 
 

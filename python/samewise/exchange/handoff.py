@@ -11,8 +11,8 @@ import pyarrow as pa
 from samewise import document
 from samewise.errors import ConfigError, DataError
 from samewise.exchange.terms import Terms, check_satisfiable, field_types, keys_of, restricted, terms_of
-from samewise.io import check_destination, check_output, write_table
-from samewise.io.destination import is_stream, open_destination
+from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.io.destination import is_stream, written_together
 from samewise.io.formats import Format, StrPath, format_of, is_gzip
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns, look_like_data, suggest_column, tidy_header
@@ -58,18 +58,9 @@ class Handoff:
         config = replace(self._config, csv_delimiter="tab" if format_of(path) is Format.TSV else None)
         frame = to_frame(self.table)
         table = pa.table({name: frame.column(name) for name in frame.names})
-        has_table = False
-        try:
-            # The config is on the disk before the table is written, and takes its name just after the table does.
-            with open_destination(beside) as stream:
-                stream.write(_yaml(config).encode())
-                stream.flush()
-                write_table(table, path, inputs=inputs, progress=progress)
-                has_table = True
-        except BaseException:
-            if has_table:
-                Path(path).resolve().unlink(missing_ok=True)
-            raise
+        with written_together():
+            write_text(_yaml(config), beside, inputs=inputs)
+            write_table(table, path, inputs=inputs, progress=progress)
         return beside
 
 

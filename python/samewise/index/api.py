@@ -1,8 +1,7 @@
 """Stored records and their keys, for applications that have no key table of their own."""
 
 import json
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, final
@@ -19,8 +18,10 @@ from samewise.index.session import MATCHES_SHOWN, Session, id_column, require_al
 from samewise.index.settings import Reading, Settings, first_settings, setting, stored_matcher
 from samewise.index.store import IndexStore
 from samewise.io import check_destination
+from samewise.io.destination import explaining_failures
 from samewise.io.formats import StrPath
 from samewise.io.frames import to_frame
+from samewise.io.scratch import scratch_folder
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns, attributes, checked_columns
 from samewise.matching.inputs import Input, require_ids
@@ -97,7 +98,7 @@ class Index:
         if profile is None and table.rows >= _FEWEST_ROWS_TO_ADAPT:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
         # It takes its name only once it is whole.
-        with tempfile.TemporaryDirectory(prefix=".samewise-", dir=Path(path).absolute().parent) as folder:
+        with explaining_failures(path), scratch_folder(Path(path).absolute().parent) as folder:
             with cls(partial := Path(folder, Path(path).name), party, profile, options) as index:
                 rows = index._table(data, id, columns, threads)
                 with index._session(writes=True, threads=threads) as session:
@@ -153,6 +154,7 @@ class Index:
         decisions: Any = None,
         cluster_column: str = "cluster_id",
         threads: int | None = None,
+        before_commit: Callable[[AddedRows], object] | None = None,
     ) -> Any:
         """Store one record, which is a dict, or a table, and cluster it with what is there. All is stored, or nothing.
 
@@ -162,6 +164,7 @@ class Index:
             replace: A record whose id is stored replaces that one. Otherwise it raises `IdError`.
             id: The key or column that holds the id. One record without an id is given one. A table needs its own.
             decisions: As for `dedupe`, with a table. They are kept, and replace earlier ones of the same pairs.
+            before_commit: With a table, called with the result, to save it. If it raises, nothing is stored.
 
         Returns:
             `Added` for one record, and `AddedRows` for a table.
@@ -174,7 +177,10 @@ class Index:
             decided = _read(decisions)
             with self._session(writes=True, threads=threads) as session:
                 increment = session.put_table(table, ids, given, refuse_duplicate, leaving, decided)
-            return AddedRows(table, increment, cluster_column)
+                added = AddedRows(table, increment, cluster_column)
+                if before_commit:
+                    before_commit(added)
+            return added
         if decisions is not None:
             raise ConfigError("decisions come with a table, which may be empty: index.add([], decisions=...)")
         if id is not None and id not in data:

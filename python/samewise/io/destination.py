@@ -3,15 +3,19 @@
 import os
 import stat
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.formats import StrPath, is_standard_stream
 from samewise.io.listing import files_of, is_many, would_hold
+from samewise.io.scratch import scratch_file
+
+# Within `written_together`: each finished file's temporary path, and where it is to go.
+_WAITING: ContextVar[list[tuple[Path, StrPath]] | None] = ContextVar("waiting", default=None)
 
 
 def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
@@ -34,7 +38,7 @@ def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
                 f"{_name(path)} would be read as part of the input {os.fspath(source)} on the next run; "
                 "write it somewhere else"
             )
-    with _explaining_failures(path):
+    with explaining_failures(path):
         target = _target(path)
         if target.is_dir():
             raise output_error(path, "it is a folder")
@@ -49,9 +53,9 @@ def open_destination(path: StrPath, *, durable: bool = False) -> Iterator[Binary
     """Open a checked destination. A file takes its name only if the block ends without an error.
 
     Args:
-        durable: Wait until the file and its name are on disk.
+        durable: Wait until the file and its name are on disk. Such a file does not wait for `written_together`.
     """
-    with _explaining_failures(path):
+    with explaining_failures(path):
         if is_standard_stream(path):
             sys.stdout.flush()
             yield sys.stdout.buffer
@@ -61,29 +65,51 @@ def open_destination(path: StrPath, *, durable: bool = False) -> Iterator[Binary
                 yield stream
         else:
             target = _target(path)
-            # Beside the target, since a rename is atomic only within a file system. mkstemp makes it owner-only.
-            descriptor, partial = tempfile.mkstemp(prefix=".samewise-", suffix=".partial", dir=target.parent)
+            # Beside the target, since a rename is atomic only within a file system.
+            descriptor, partial = scratch_file(target.parent)
             try:
                 with os.fdopen(descriptor, "wb") as stream:
                     yield stream
                     if durable:
                         stream.flush()
                         os.fsync(descriptor)
-                Path(partial).replace(target)
+                if not durable and (waiting := _WAITING.get()) is not None:
+                    waiting.append((partial, path))
+                    return
+                partial.replace(target)
                 if durable and os.name == "posix":  # elsewhere a folder cannot be opened, and needs no sync
                     folder = os.open(target.parent, os.O_RDONLY)
                     os.fsync(folder)
                     os.close(folder)
             except BaseException:
-                Path(partial).unlink(missing_ok=True)
+                partial.unlink(missing_ok=True)
                 raise
+
+
+@contextmanager
+def written_together() -> Iterator[None]:
+    """Let the files written in the block take their names only when it ends without an error.
+
+    So a failed run does not leave some outputs of its own beside others of the run before.
+    """
+    waiting: list[tuple[Path, StrPath]] = []
+    token = _WAITING.set(waiting)
+    try:
+        yield
+        for partial, path in waiting:
+            with explaining_failures(path):
+                partial.replace(_target(path))
+    finally:
+        _WAITING.reset(token)
+        for partial, _ in waiting:
+            partial.unlink(missing_ok=True)
 
 
 def is_stream(path: StrPath) -> bool:
     """Tell whether `path` is standard output, a pipe or a device, which are written to and not replaced."""
     if is_standard_stream(path):
         return True
-    with _explaining_failures(path):
+    with explaining_failures(path):
         return Path(path).is_fifo() or Path(path).is_char_device()
 
 
@@ -111,7 +137,8 @@ def _identity(path: StrPath, standard: TextIO) -> tuple[int, int] | None:
 
 
 @contextmanager
-def _explaining_failures(path: StrPath) -> Iterator[None]:
+def explaining_failures(path: StrPath) -> Iterator[None]:
+    """Turn the system's errors into one that says why `path` cannot be written."""
     try:
         yield
     except BrokenPipeError:
