@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -20,29 +21,39 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Each command prints the findings with its summary.
         warnings.simplefilter("ignore", FindingWarning)
-        try:
+        with _ending_cleanly():
             return super().invoke(ctx)
-        except (click.ClickException, click.Abort, click.exceptions.Exit):
-            raise
-        except SamewiseError as error:
-            _stop(2 if isinstance(error, ConfigError) else 1, f"Error: {error}")
-        except KeyboardInterrupt:
-            _stop(128 + signal.SIGINT, "Interrupted.")
-        except BrokenPipeError:
-            _stop(_CLOSED_PIPE)
-        except OSError as error:
-            _stop(1, f"Error: {error.strerror or 'input/output error'}")
-        except MemoryError:
-            _stop(1, "Error: there is not enough memory")
-        except Exception as error:
-            from traceback import format_tb
 
-            # Where it happened and no more, since other libraries put cell values in their messages.
-            places = "".join(format_tb(error.__traceback__))
-            _stop(1, f"{places}Error: samewise failed with {type(error).__name__}; please report this")
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_cleanly():  # --help and --version print here
+            return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.Abort, click.exceptions.Exit):
+        raise
+    except SamewiseError as error:
+        _stop(2 if isinstance(error, ConfigError) else 1, f"Error: {error}")
+    except KeyboardInterrupt:
+        _stop(128 + signal.SIGINT, "Interrupted.")
+    except BrokenPipeError:
+        _stop(_CLOSED_PIPE)
+    except OSError as error:
+        _stop(1, f"Error: {error.strerror or 'input/output error'}")
+    except MemoryError:
+        _stop(1, "Error: there is not enough memory")
+    except Exception as error:
+        from traceback import format_tb
+
+        # Where it happened and no more, since other libraries put cell values in their messages.
+        places = "".join(format_tb(error.__traceback__))
+        _stop(1, f"{places}Error: samewise failed with {type(error).__name__}; please report this")
 
 
 def _stop(status: int, message: str = "") -> NoReturn:

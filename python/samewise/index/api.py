@@ -99,10 +99,14 @@ class Index:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
         # It takes its name only once it is whole.
         with explaining_failures(path), scratch_folder(Path(path).absolute().parent) as folder:
-            with cls(partial := Path(folder, Path(path).name), party, profile, options) as index:
-                rows = index._table(data, id, columns, threads)
-                with index._session(writes=True, threads=threads) as session:
-                    session.put_table(*rows, False, require_none, _read(decisions))
+            partial = folder / Path(path).name
+            try:
+                with cls(partial, party, profile, options) as index:
+                    rows = index._table(data, id, columns, threads)
+                    with index._session(writes=True, threads=threads) as session:
+                        session.put_table(*rows, False, require_none, _read(decisions))
+            except StorageError as error:
+                raise StorageError(str(error).replace(str(partial), str(path))) from None
             try:
                 Path(path).touch(0o600, exist_ok=False)
             except FileExistsError:
