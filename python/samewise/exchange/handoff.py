@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from dataclasses import field as default
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,7 @@ _HEADING = (
 class Handoff:
     """A table of the kind that was given, the config that goes with it, and what was done."""
 
-    table: Any
+    table: Any = default(repr=False)
     summary: Summary
     _config: Config
 

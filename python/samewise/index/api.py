@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.document import Node
-from samewise.errors import ConfigError, DataError, UnknownIdError
+from samewise.errors import ConfigError, DataError, StorageError, UnknownIdError
 from samewise.index.file import FORMAT, IndexFile
 from samewise.index.ids import UNFIT, Id, checked_id, id_key, new_id
 from samewise.index.results import Added, AddedRows

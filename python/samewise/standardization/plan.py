@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class Result:
     """A cleaned table, of the kind that was given, with what was done to it."""
 
-    table: Any = field(repr=False)
+    table: Any = default(repr=False)
     summary: Summary
     findings: list[Finding]
     # For a report, which then need not clean again.
