@@ -22,10 +22,9 @@ from typing import Any, NamedTuple
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+import samewise as sw
 import timing
 import xlsxwriter
-
-import samewise as sw
 from samewise.io import open_source
 
 MIB = 1 << 20

@@ -85,7 +85,7 @@ def files():
         "headerless.xlsx": workbook([first, *GRID[1:]]),
         "headerless-repeat.csv": delimited([[WORD, WORD, SSN]] * 3),
         "headerless-like-names.csv": delimited([["Zqx Name", "Zqx City", "zqx@email.org", "Zqx ID", SSN], first[:5]]),
-        "two-headers.csv": delimited([[WORD, "Zqxa", ""], [WORD, "Zqxa", "Zqxb"], [WORD, "Zqxa", "Zqxb"]]),
+        "two-headers.csv": delimited([["Zqxa", WORD, "", ""], [WORD, "Zqxa", "Zqxb", "Zqxc"], [WORD] * 4]),
         "ragged.csv": csv + delimited([first * 2]),
         "quote.csv": csv + b'"zqx,zqx\n',
         "quote-in-header.csv": b'"zqx"zqx,"zqx\n',
@@ -109,6 +109,7 @@ def files():
         "nested.jsonl": lines(PERSON, {**PERSON, "id": [WORD], "lastname": {WORD: [SSN]}, "dob": 583629047}),
         "surrogate.jsonl": lines(PERSON, {**PERSON, "lastname": "zqx\ud800"}),
         "bytes.jsonl": b"\xef\xbb\xbf" + lines(PERSON) + b'{"lastname": "zqx\xff"}\n',
+        "deep.jsonl": b'{"zqx":' * 500 + b"1" + b"}" * 500,
         "cut.jsonl": lines(PERSON, PERSON)[:-9],
         "list.jsonl": lines(PERSON, first),
         "record.json": lines({**PERSON, SSN: WORD}),
@@ -134,6 +135,7 @@ def files():
         "decided-self.csv": delimited([[*pair, "decision"], [IDS[0], IDS[0], "different"]]),
         "decided-twice.csv": delimited([[*pair, "decision"], [*IDS[:2], "same"], [*IDS[:2], "different"]]),
         "decided-extra.csv": delimited([[*pair, "decision", SSN], [*IDS[:2], "same", WORD]]),
+        "column-twice.parquet": parquet(TABLE.append_column(EMAIL, TABLE[0]).append_column(EMAIL.upper(), TABLE[0])),
         "labels.csv": delimited([["id", "person"], *([it, WORD] for it in IDS[:5])]),
         "labels-twice.csv": delimited([["id", "person"], *[[IDS[0], WORD]] * 2]),
         "labels-strangers.csv": delimited([["id", "person"], [WORD, WORD]]),
@@ -159,7 +161,8 @@ ODD_VALUES = {
     "nul": "zqx\0",
     "bytes": b"zqx\xff",
     "huge number": 583629047 * 10**30,
-    "mapping": {WORD: [SSN, 1]},
+    "mapping": {EMAIL: [WORD, 1]},
+    "list of bytes": [WORD, b"zqx\xff"],
     "set": {WORD},
     "object": Unreadable(),
     "date": datetime.date(1931, 7, 19),
@@ -168,12 +171,14 @@ ODD_VALUES = {
 
 def frames():
     """Return tables in memory, and what is mistaken for one, by a description."""
-    odd = {
-        f"{name} in {key}": [ROWS[0], {**PERSON, key: it}] for name, it in ODD_VALUES.items() for key in ("id", "dob")
-    }
+    odd = {name: [ROWS[0], {**PERSON, "id": it, "dob": it}] for name, it in ODD_VALUES.items()}
     return {
         **odd,
-        **{f"pandas with {name}": pd.DataFrame(rows, dtype=object) for name, rows in odd.items() if "dob" in name},
+        **{
+            f"pandas with {name}": pd.DataFrame(rows, dtype=object)
+            for name, rows in odd.items()
+            if name.startswith("b")
+        },
         "polars": pl.DataFrame(ROWS),
         "rows as lists": GRID[1:],
         "rows and text": [PERSON, WORD],

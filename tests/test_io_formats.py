@@ -127,7 +127,7 @@ FAULTS = [
     ("people.jsonl", '{"a":1}\n\n{"a":%s}\n', "row 3 is not valid JSON"),
     ("people.jsonl", '{"a":1}\n["%s"]\n', "row 2 is not a JSON object"),
     ("people.jsonl", '{"a":"%s"}\nnull\n', "row 2 is not a JSON object"),
-    ("people.jsonl", '{"a":"%s","a":"x"}\n', "row 1 repeats the key 'a'"),
+    ("people.jsonl", '{"a":"%s","a":"x"}\n', "row 1 repeats a key"),
     ("people.jsonl", '{"a":"%s\\ud800"}\n', "row 1 is not valid JSON"),
     ("people.parquet", "a\n%s\n", "this is not a Parquet file"),
     ("people.arrow", "a\n%s\n", "this is not an Arrow IPC file"),

@@ -23,7 +23,6 @@ from samewise import alcove
 from samewise.cli import main
 from samewise.database import Database
 from samewise.io import open_source, write_table
-from samewise.report import write_report
 from samewise.review import Review
 from serving import client_of, running_server
 
@@ -181,8 +180,7 @@ def test_the_library_on_frames(witness, assert_discreet, sqlite):
         for about, data in planted.frames().items():
             for function in (sw.plan, plan.run, plan.audit, matcher.dedupe, matcher.analyze_keys):
                 if (result := witness.show(f"{about}, {function.__name__}", function, data)) is not None:
-                    witness.call(about, write_report, result, "report.html")
-                    witness.hear(about, Path("report.html").read_text(encoding="utf-8"))
+                    witness.hear(about, page_of(result))
             witness.call(about, sw.exchange_keys, data)
             witness.call(about, sw.standardize, data, strict=True)
             witness.show(about, sw.evaluate, data, truth="lastname")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from samewise.errors import ConfigError
+from samewise.io.headers import named
 from samewise.wording import suggestion
 
 MAX_DOCUMENT_BYTES = 4 << 20
@@ -106,7 +107,12 @@ def _parse_yaml(text: str) -> Any:
         # The library's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-        cause = re.sub(r" with value .*", "", getattr(error, "problem", None) or "it cannot be read", flags=re.S)
+        cause = re.sub(
+            r"(duplicate key|alias|tag|handle) .*",
+            r"\1",
+            getattr(error, "problem", None) or "it cannot be read",
+            flags=re.S,
+        )
         raise ConfigError(f"{place}not valid YAML or JSON: {cause}") from None
     except RecursionError:
         raise ConfigError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
@@ -220,7 +226,7 @@ class Node:
             self.refuse(f"must be a mapping with the keys {', '.join(allowed)}")
         for key in self.value:
             if optional is not None and key not in allowed:
-                self.refuse(f"unknown key {key!r}{suggestion(key, allowed)}; the keys are {', '.join(allowed)}")
+                self.refuse(f"unknown key {named(key)}{suggestion(key, allowed)}; the keys are {', '.join(allowed)}")
         for key in required:
             if key not in self.value:
                 self.refuse(f"{key} is required")

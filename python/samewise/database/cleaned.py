@@ -10,6 +10,7 @@ from samewise.database.full_run import no_full_run
 from samewise.database.results import JOB_ID, Results
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, to_frame
+from samewise.io.headers import all_named
 from samewise.matching.arrays import plain, text
 from samewise.matching.columns import require_columns
 from samewise.matching.ids import id_faults
@@ -47,7 +48,7 @@ def increment_cleaned(results: Results, frame: Frame, id: str, strict: bool, thr
     rows = _storable(result.table)
     if differing := sorted(set(rows.column_names) ^ set(stored["columns"])):
         raise DataError(
-            f"the new rows and the full run must have the same columns, and only one has {quoted(differing)}"
+            f"the new rows and the full run must have the same columns, and only one has {all_named(differing)}"
         )
     if id not in rows.column_names or id in {field.name for field in plan.fields}:
         raise ConfigError(f"the id column {id!r} must be one that is stored as it is, and not cleaned")

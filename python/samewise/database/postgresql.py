@@ -9,6 +9,7 @@ from adbc_driver_manager import Error, dbapi
 
 from samewise.database.dialect import INPUT, Dialect, Reading, Transaction
 from samewise.errors import ConfigError, DataError, SamewiseError
+from samewise.io.headers import named
 
 _LONGEST_NAME = 63
 _WRITERS_LOCK = int.from_bytes(b"samewise")
@@ -51,7 +52,7 @@ class PostgreSQL(Dialect):
         quoted = super().quoted(name)
         if len(name.encode()) > _LONGEST_NAME:
             # The server would cut it short, and so might mean another table or column.
-            raise ConfigError(f"the name {name!r} is longer than the {_LONGEST_NAME} bytes that PostgreSQL allows")
+            raise ConfigError(f"the name {named(name)} is longer than the {_LONGEST_NAME} bytes that PostgreSQL allows")
         return quoted
 
     def connect(self, writes: bool) -> dbapi.Connection:

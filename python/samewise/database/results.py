@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from samewise.database.dialect import Transaction
 from samewise.errors import DataError
+from samewise.io.headers import named
 from samewise.io.text import as_cells
 from samewise.matching.arrays import plain
 
@@ -130,7 +131,9 @@ class Results:
         taken, columns = {JOB_ID}, {}
         for name, column in zip(part.column_names, part.columns, strict=True):
             if folded(name) in taken:
-                raise DataError(f"the table {table!r} cannot have a second column {name!r}; rename it in the input")
+                raise DataError(
+                    f"the table {table!r} cannot have a second column {named(name)}; rename it in the input"
+                )
             taken.add(folded(name))
             wanted, values = self._loadable(name, column, rows_before)
             if folded(name) not in present:
@@ -147,7 +150,7 @@ class Results:
         filled = f"SELECT 1 FROM {self._table(kind)} WHERE {self._dialect.quoted(name)} IS NOT NULL LIMIT 1"
         if self._transaction.fetch(filled).num_rows:
             raise DataError(
-                f"the column {name!r} of the table {table!r} holds {present}, and these rows have {wanted}; "
+                f"the column {named(name)} of the table {table!r} holds {present}, and these rows have {wanted}; "
                 "convert it, or give the job tables of its own with --prefix, or prefix= in Python"
             )
         for statement in self._dialect.retyping(table, name, wanted):
@@ -165,7 +168,7 @@ class Results:
     def _refuse_nul(self, name: str, cells: pa.ChunkedArray, rows_before: int) -> None:
         if not self._dialect.holds_nul and (row := pc.index(pc.match_substring(cells, "\0"), True).as_py()) >= 0:
             raise DataError(
-                f"the column {name!r} holds a NUL character (row {rows_before + row + 1:,}, counting from 1), "
+                f"the column {named(name)} holds a NUL character (row {rows_before + row + 1:,}, counting from 1), "
                 "which PostgreSQL cannot store; nothing was written"
             )
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 from samewise.database.dialect import INPUT, Dialect
 from samewise.errors import DataError
 from samewise.io import Source
+from samewise.io.headers import named
 
 
 class QuerySource(Source):
@@ -31,11 +32,13 @@ class QuerySource(Source):
     def _checked(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         for field, column in zip(self.schema, batch.columns, strict=True):
             if column.type != field.type:
-                raise DataError(f"{self.name}: the column {field.name!r} changed its type since it was opened")
+                raise DataError(f"{self.name}: the column {named(field.name)} changed its type since it was opened")
             try:
                 column.validate(full=True)
             except pa.ArrowInvalid:
-                raise DataError(f"{self.name}: the column {field.name!r} holds text that is not UTF-8") from None
+                raise DataError(
+                    f"{self.name}: the column {named(field.name, self.schema.names)} holds text that is not UTF-8"
+                ) from None
         return pa.RecordBatch.from_arrays(batch.columns, schema=self.schema)
 
     def __repr__(self) -> str:

@@ -21,6 +21,7 @@ from samewise.io import check_destination
 from samewise.io.destination import explaining_failures
 from samewise.io.formats import StrPath
 from samewise.io.frames import to_frame
+from samewise.io.headers import all_named
 from samewise.io.scratch import scratch_folder
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns, attributes, checked_columns
@@ -28,7 +29,7 @@ from samewise.matching.inputs import Input, require_ids
 from samewise.matching.matcher import Matcher, Record, require_room
 from samewise.matching.options import OptionSource
 from samewise.matching.profile import Profile, ProfileSource, compiled
-from samewise.wording import counted, quoted
+from samewise.wording import counted
 
 __all__ = ["Added", "AddedRows", "Index"]
 
@@ -244,7 +245,7 @@ class Index:
             for name, it in session.settings.reading.columns.items()
             if not it and name != session.settings.reading.id_column
         ]
-        return counts + (f" Not stored: {quoted(left_out)}." if left_out else "")
+        return counts + (f" Not stored: {all_named(left_out)}." if left_out else "")
 
     def close(self) -> None:
         self._file.close()

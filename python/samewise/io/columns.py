@@ -74,6 +74,8 @@ def value_text(value: Any) -> str | None:
 def _from_values(values: Any, keep_zones: bool) -> pa.ChunkedArray:
     try:
         column = to_column(pa.array(values, from_pandas=True))
+        if pa.types.is_nested(column.type):
+            column.validate(full=True)  # Arrow takes any bytes for text once they follow text in a list
     except _UNCONVERTIBLE:
         return _from_mixed(list(values))
     if is_text(column.type) or str(getattr(values, "dtype", "object")) != "object":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from samewise.wording import quoted, suggestion
+from samewise.wording import counted, quoted, suggestion
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -27,6 +27,18 @@ def look_like_data(names: Sequence[str]) -> bool:
     """Tell whether `names` may be somebody's record, as they are when a file has no header."""
     # pandas labels columns with their positions.
     return any(name != str(at) and (is_value(name) or _LETTERED_VALUE.search(name)) for at, name in enumerate(names))
+
+
+def named(name: str, among: Sequence[str] = ()) -> str:
+    """Quote a name that came from an input, unless it, or the header that it is `among`, may be somebody's record."""
+    if not (look_like_data([name]) or look_like_data(among)):
+        return repr(name)
+    return f"(number {among.index(name) + 1})" if name in among else "(not shown)"
+
+
+def all_named(names: Sequence[str]) -> str:
+    """List names that came from an input, or count them if they may be somebody's record."""
+    return counted(len(names), "column") if look_like_data(names) else quoted(names)
 
 
 def describe_columns(names: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 
 from samewise.io.arrow_size import declared_bytes, decoded_bytes
+from samewise.io.headers import named
 from samewise.io.limits import COLUMNAR, MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
 from samewise.io.source import Source
@@ -30,7 +31,7 @@ class _ColumnarSource(Source):
             raise origin.error(f"it {TOO_MANY_COLUMNS}")
         for name, count in Counter(names).items():
             if count > 1:
-                raise origin.error(f"the column name {name!r} is repeated; rename one")
+                raise origin.error(f"the column name {named(name, self.schema.names)} is repeated; rename one")
 
     def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
         decoded = 0

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -182,8 +181,8 @@ def _records(data: bytes, origin: Origin, lines_above: int) -> list[dict[str, An
             record = decoder.decode(line)
             if "\\ud" in line.lower():
                 json.dumps(record, ensure_ascii=False).encode()  # refuses half of a surrogate pair
-        except _RepeatedKeyError as error:
-            raise origin.error(f"row {row} repeats the key {error.args[0]!r}") from None
+        except _RepeatedKeyError:
+            raise origin.error(f"row {row} repeats a key") from None
         except (ValueError, RecursionError):
             raise origin.error(f"row {row} is not valid JSON; each line must hold one whole object") from None
         if not isinstance(record, dict):
@@ -195,7 +194,7 @@ def _records(data: bytes, origin: Origin, lines_above: int) -> list[dict[str, An
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        raise _RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+        raise _RepeatedKeyError  # unnamed, since the keys of an inner object are part of a cell
     return members
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from samewise.errors import DataError
-from samewise.io.headers import look_like_data
+from samewise.io.headers import look_like_data, named
 from samewise.io.source import Source
 from samewise.io.text import is_text
 from samewise.wording import counted, printable, quoted
@@ -83,6 +83,11 @@ def _names_in(other: Source, first: Source) -> dict[str, str]:
     raise DataError(f"{other.name}: its columns are not those of {first.name}; {how}")
 
 
+def _kind(field: pa.Field) -> str:
+    """A struct's type lists its keys, which are part of a cell."""
+    return str(field.type).partition("<")[0]
+
+
 def _common_field(field: pa.Field, source: Source, name: str) -> pa.Field:
     other = source.schema.field(name).with_name(field.name)
     both = [field, other] if field.type == other.type else [it.with_type(_decoded(it.type)) for it in (field, other)]
@@ -90,8 +95,8 @@ def _common_field(field: pa.Field, source: Source, name: str) -> pa.Field:
         return pa.unify_schemas([pa.schema([it]) for it in both], promote_options="permissive").field(0)
     except pa.ArrowException:
         raise DataError(
-            f"{source.name}: the column {field.name!r} is {other.type}, but {field.type} in the files before it; "
-            "write every file with the same types"
+            f"{source.name}: the column {named(field.name, source.schema.names)} is {_kind(other)}, "
+            f"but {_kind(field)} in the files before it; write every file with the same types"
         ) from None
 
 
@@ -110,6 +115,6 @@ def _cast(column: pa.Array, field: pa.Field, source: Source) -> pa.Array:
     except pa.ArrowException:
         # Arrow's own message may quote the data.
         raise DataError(
-            f"{source.name}: the column {field.name!r} has a value that does not fit {field.type}, "
-            "its type in the other files; write every file with the same types"
+            f"{source.name}: the column {named(field.name, source.schema.names)} has a value that does not fit "
+            f"{_kind(field)}, its type in the other files; write every file with the same types"
         ) from None

@@ -39,10 +39,10 @@ def attribute_named(name: object, party: str) -> str:
     raise ConfigError(unknown_attribute(name, party))
 
 
-def unknown_attribute(name: str, party: str) -> str:
+def unknown_attribute(name: str, party: str, among: Sequence[str] = ()) -> str:
     if owner := next((other for other in PARTIES if _header(name, other)), None):
         return f"{name!r} is an attribute of the party {owner!r}, and not of {party!r}"
-    if look_like_data([name]):
+    if look_like_data([name, *among]):
         return "an attribute's name looks like data, so it is not shown"
     return f"unknown attribute {name!r}{suggestion(name, attributes(party), cutoff=0)}"
 

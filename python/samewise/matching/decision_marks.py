@@ -106,8 +106,8 @@ def _refuse_mangled(absent: pa.Table, end: str, ids: pa.ChunkedArray, source: An
 
 
 def _refuse_strangers(marked: pa.Table, inputs: Sequence[Records], where: str) -> None:
-    named = pa.chunked_array([chunk for end in ENDS for chunk in marked[end].chunks], _TEXT)
-    digests = [records.digests(named) for records in inputs]
+    ids = pa.chunked_array([chunk for end in ENDS for chunk in marked[end].chunks], _TEXT)
+    digests = [records.digests(ids) for records in inputs]
     # Each record that is as it was counts against a cause, and each that has changed in its way counts for it.
     swapped, origins = 0, Counter[tuple[int, str]]()
     for side, end, name in zip((0, -1), ENDS, MARKS, strict=True):
@@ -125,7 +125,7 @@ def _refuse_strangers(marked: pa.Table, inputs: Sequence[Records], where: str) -
             raise DataError(f"{where}: these decisions were made after {run}, and their ids name other records here")
         if folded(id_column) != folded(inputs[side].id_column):
             raise DataError(
-                f"{where}: these decisions know records by the column {id_column!r}, and this run by "
+                f"{where}: these decisions know records by the column {named(id_column)}, and this run by "
                 f"{inputs[side].id_column!r}; name the id column with --id"
                 + ", and check the order of the inputs"
                 * (len(inputs) > 1)

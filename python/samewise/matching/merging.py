@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any, NoReturn
 
 from samewise.document import Node
+from samewise.io.headers import named
 from samewise.wording import suggestion
 
 _FLAGS = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
@@ -76,4 +77,4 @@ def _merged_rows(
 
 
 def _refuse_unknown(node: Node, what: str, name: str, known: Mapping[str, Any], hint: str = "") -> NoReturn:
-    node.refuse(f"unknown {what} {name!r}{suggestion(name, known, cutoff=0)}{hint}")
+    node.refuse(f"unknown {what} {named(name)}{suggestion(name, known, cutoff=0)}{hint}")

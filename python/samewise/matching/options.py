@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from samewise import document
 from samewise.document import Node
 from samewise.errors import ConfigError
+from samewise.io.headers import named
 from samewise.matching.columns import PARTIES
 from samewise.matching.merging import flag
 from samewise.wording import suggestion
@@ -59,7 +60,7 @@ def option_changes(options: Mapping[str, Any], whole: Mapping[str, Any]) -> dict
     for name, value in options.items():
         node = Node(value.strip() if isinstance(value, str) else value, name)
         if name not in known:
-            raise ConfigError(f"unknown option {name!r}{suggestion(name, known, cutoff=0)}")
+            raise ConfigError(f"unknown option {named(name)}{suggestion(name, known, cutoff=0)}")
         path, read = known[name]
         if slot := re.fullmatch(r"(\w+)\.(\w+)\[(\d)\]", path):
             section, key, at = slot.groups()

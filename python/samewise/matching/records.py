@@ -39,7 +39,7 @@ def _record_columns(
     # With columns named, the record is a row of some table, and may hold anything else.
     for name in [] if any(attribute for _, attribute in given) else key_of:
         if not (is_attribute(name, party) or is_identifier(name) or (name, None) in given):
-            raise ConfigError(f"{unknown_attribute(name, party)}; to leave it out, map it to 'ignore'")
+            raise ConfigError(f"{unknown_attribute(name, party, list(key_of))}; to leave it out, map it to 'ignore'")
     return [(key_of[name], attribute) for name, attribute in map_columns(list(key_of), party, dict(given)).items()]
 
 

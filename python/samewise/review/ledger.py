@@ -12,9 +12,9 @@ from samewise.errors import ConfigError, DataError
 from samewise.io import check_output, open_source
 from samewise.io.destination import is_stream, output_error
 from samewise.io.formats import StrPath
+from samewise.io.headers import all_named
 from samewise.matching.decision_marks import Records, require_fit
 from samewise.matching.decisions import FILE_COLUMNS, MARKED, read_marked, write_decisions
-from samewise.wording import quoted
 
 _SECONDS_TO_WAIT = 10
 
@@ -72,7 +72,7 @@ class Ledger:
         decisions = read_marked(self.path)
         if others := [name for name in open_source(self.path).schema.names if name not in FILE_COLUMNS]:
             raise ConfigError(
-                f"a review would rewrite {os.fspath(self.path)} without its columns {quoted(others)}; "
+                f"a review would rewrite {os.fspath(self.path)} without {all_named(others)}; "
                 "give another file as --decisions, and take these in with --import"
             )
         require_fit(decisions, self._records, self.path)

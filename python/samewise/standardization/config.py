@@ -9,6 +9,7 @@ from typing import Any
 from samewise import document
 from samewise.document import Node
 from samewise.errors import ConfigError
+from samewise.io.headers import named
 from samewise.io.options import ReadOptions
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.defaults import FIELD_TYPES
@@ -87,7 +88,7 @@ def _checked(source: Any) -> Config:
     for key in blocks:
         # The reference's other blocks are ignored, but a misspelled one of ours would silently bring back the defaults.
         if key not in _READ_KEYS and (nearest := suggestion(key, set(_READ_KEYS) - set(blocks), cutoff=0.85)):
-            root.refuse(f"unknown key {key!r}{nearest}")
+            root.refuse(f"unknown key {named(key)}{nearest}")
     root.mapping(["linkage_terms"], optional=None)
     steps = StepChecker()
     check_terms(blocks["linkage_terms"], steps)
