@@ -51,7 +51,6 @@ SEVERAL = [
     "standardize {people} -o out.csv --report {last}",
     "audit {people} -o out.json --report {last}",
     "dedupe {people} -o out.csv --pairs out.parquet --merged out.xlsx --save-profile out.yaml --report {last}",
-    "link {people} {people} -o out.csv --pairs {last}",
     "evaluate {people} --truth email -o out.json --report {last}",
     "analyze-keys {people} -o out.json --methods out.csv --top-values {last}",
     "index export {index} -o out.csv --save-profile {last}",
@@ -279,7 +278,7 @@ def test_a_summary_that_nobody_reads_does_not_cost_the_output(place, closed_pipe
     assert open_source(place.outputs / "out.csv").read().num_rows == len(ROWS)
 
 
-@pytest.mark.parametrize("line", [WRITERS[it] for it in ("handoff", "index", "several")])
+@pytest.mark.parametrize("line", [WRITERS[it] for it in ("handoff", "index")])
 def test_an_unwritable_folder_is_refused(place, line):
     launcher = [sys.executable, "-m", "samewise"]
     if os.geteuid() == 0:

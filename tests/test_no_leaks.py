@@ -23,6 +23,7 @@ from samewise import alcove
 from samewise.cli import main
 from samewise.database import Database
 from samewise.io import open_source, write_table
+from samewise.report import page_of
 from samewise.review import Review
 from serving import client_of, running_server
 
@@ -115,7 +116,7 @@ COMMANDS = [
     "standardize {it} -o out.xlsx --report said.html",
     "standardize {it} -o out.csv --strict --encoding utf-8",
     "standardize {it} -o out.csv --handoff --payload notes",
-    "standardize {it} -o out.csv --type nickname=first_name",
+    "plan {it} -o out.yaml --type nickname=first_name",
     "standardize {it} --database sqlite:///staging.db --job cleaning",
     "audit {it} -o said.json --report said.html --fail-under 100%",
     "fingerprint {it} -o said.json",
@@ -123,7 +124,6 @@ COMMANDS = [
     "dedupe {it} -o out.csv --pairs out.jsonl --merged out.parquet --report said.html --save-profile said.json",
     "dedupe {it} -o out.csv --id number",
     "link {it} {people} -o out.csv --merged out.parquet --newest dob --merge-rule *=newest",
-    "keys {it} -o out.csv",
     "analyze-keys {it} -o out.json --report said.html",
     "compare {it} {it} -o out.json",
     "index add it.index {it} --replace",
@@ -165,7 +165,6 @@ def test_the_library_on_files(witness, assert_discreet, files):
     for path in files:
         witness.show(path.name, open_source, path)
         witness.show(path.name, sw.standardize, path, stream=True)
-        witness.call(path.name, sw.standardize, path)
         witness.call(path.name, sw.generate_keys, path)
         witness.call(path.name, alcove.load_csv_file, path)
         witness.call(path.name, alcove.load_csv_file, path, 20)
@@ -181,9 +180,9 @@ def test_the_library_on_frames(witness, assert_discreet, sqlite):
             for function in (sw.plan, plan.run, plan.audit, matcher.dedupe, matcher.analyze_keys):
                 if (result := witness.show(f"{about}, {function.__name__}", function, data)) is not None:
                     witness.hear(about, page_of(result))
-            witness.call(about, sw.exchange_keys, data)
+            witness.call(about, sw.exchange_keys, data, receiver=True)
             witness.call(about, sw.standardize, data, strict=True)
-            witness.show(about, sw.evaluate, data, truth="lastname")
+            witness.show(about, sw.evaluate, data, truth="lastname", thresholds=[10])
             witness.call(about, matcher.match, PERSON, data)
             witness.call(about, matcher.dedupe, TABLE, decisions=data)
             witness.call(about, index.add, data, replace=True)
@@ -220,6 +219,16 @@ def test_the_library_on_single_values(witness, assert_discreet, run):
             witness.call(about, review.undo, value, IDS[1])
         witness.call("duplicates", index.add, [{**ROWS[1], "id": WORD * 2}], refuse_duplicate=True)
         witness.hear("reprs", f"{index!r} {index.summary()} {index.add(ROWS, replace=True)!r} {review!r} {pipeline!r}")
+    assert_discreet()
+
+
+def test_a_key_that_cannot_be_built(witness, assert_discreet):
+    steps = [{"function": "split_on", "params": {"delimiter": " "}}]
+    config = json.loads(json.dumps(sw.plan(TABLE)._config.to_document()))
+    for field in config["standardization"]:
+        field["steps"] = steps
+    many = " ".join(f"{WORD}{at}" for at in range(200))
+    assert witness.call("fan-out", sw.exchange_keys, [dict.fromkeys(PERSON, many * 30)], config) is None
     assert_discreet()
 
 

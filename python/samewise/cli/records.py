@@ -4,9 +4,12 @@ import json
 import sys
 from typing import Any
 
+import pyarrow as pa
+
 from samewise import document
 from samewise.errors import ConfigError
 from samewise.io.frames import to_frame
+from samewise.io.text import as_text
 
 
 def is_inline(given: str) -> bool:
@@ -22,11 +25,17 @@ def read_record(given: str, name: str) -> dict[str, Any]:
             record = None
     else:
         frame = to_frame(given).loaded()
-        columns = {column: frame.top(column, 2).to_pylist() for column in frame.names}
+        columns = {column: _values(frame.top(column, 2)) for column in frame.names}
         record = {column: values[0] for column, values in columns.items() if len(values) == 1} or None
     if not isinstance(record, dict):
         raise ConfigError(f'{name} must be one record: a JSON object such as {{"lastname": "Lund"}}, or a file of one')
     return record
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    """Python's dates end at the year 9999, and a file's need not."""
+    values: list[Any] = (as_text(column) if pa.types.is_temporal(column.type) else column).to_pylist()
+    return values
 
 
 def as_json(value: Any) -> str:

@@ -1,6 +1,7 @@
 """A caller's table behind one interface, and results handed back as the caller's kind of table."""
 
 import os
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -107,6 +108,8 @@ def to_frame(data: Any, options: ReadOptions | None = None, *, whole: bool = Fal
         if look_like_data(frame.names):
             raise DataError("two columns have the same name, and the names look like data; give each column a name")
         raise DataError(f"more than one column is named {quoted(repeated)}; rename or drop the others")
+    if re.search("[\ud800-\udfff]", "".join(frame.names)):
+        raise DataError("a column's name holds half of a character; rename it")
     return frame.loaded() if whole else frame
 
 
