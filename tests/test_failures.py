@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -104,7 +103,7 @@ class Place:
 
     def stop(self, line, by):
         """Send a signal when most is at stake: the data is in temporary files, and no output has its name."""
-        event = "os.utime" if line.endswith("xlsx") else "sqlite3.connect" if "index" in line else "os.rename"
+        event = "sqlite3.connect" if "index" in line else "os.rename"
         with self.started(line, (sys.executable, "-c", PAUSING, event)) as process:
             assert process.stdout.read(6) == b"paused", process.stderr.read()
             assert self.leftovers()
@@ -158,14 +157,13 @@ def test_ctrl_c_leaves_everything_as_it_was(place, line):
 
 
 @every_writer
-def test_a_killed_run_leaves_private_files_that_the_next_one_deletes(place, line, monkeypatch):
+def test_a_killed_run_leaves_private_files_that_the_next_one_deletes(place, line):
     place.put_earlier_outputs(line)
     assert place.stop(line, signal.SIGKILL) == (-signal.SIGKILL, "")
     place.assert_earlier_outputs_are_whole()
     assert place.leftovers()
-    monkeypatch.setattr(tempfile, "tempdir", str(place.temporary))
-    write_table(ROWS[:1], place.outputs / "next.xlsx")
-    assert place.leftovers() == {place.outputs / "next.xlsx"}
+    write_table(ROWS[:1], place.outputs / "next.csv")
+    assert place.leftovers() == {place.outputs / "next.csv"}
 
 
 def test_what_a_killed_run_leaves_is_not_read_as_input(place):
@@ -211,15 +209,11 @@ def test_no_output_is_replaced_if_the_last_cannot_be_written(place, line):
         assert len(index) == 20
 
 
-# The rows of this sheet take 330 kB, which XlsxWriter copies once more at the end.
-@pytest.mark.parametrize("room", [16 << 10, 500 << 10])
-def test_a_workbook_says_that_it_is_the_temporary_folder_that_is_full(place, small_disk, room):
+def test_a_workbook_needs_no_temporary_room(place, small_disk):
     place.temporary = small_disk
-    place.put_earlier_outputs(WRITERS["xlsx"])
-    with fill(small_disk, leaving=room):
-        status, said = place.run(WRITERS["xlsx"])
-    assert (status, "set TMPDIR" in said) == (1, True)
-    place.assert_untouched()
+    with fill(small_disk, leaving=4 << 10):
+        assert place.run(WRITERS["xlsx"])[0] == 0
+    assert open_source(place.outputs / "out.xlsx").read().num_rows == len(ROWS)
 
 
 SPOOLING = "standardize - -o out.csv"

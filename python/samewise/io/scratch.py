@@ -12,8 +12,6 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from samewise.errors import DataError
-
 _SUFFIX = ".partial"
 _NAME = re.compile(r"\.samewise-(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,10})-\w+\.partial")
 # Whether a process of another machine still runs cannot be known.
@@ -28,18 +26,11 @@ def scratch_file(parent: Path) -> tuple[int, Path]:
 
 
 @contextmanager
-def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """Yield a folder that only its owner can enter, by default in the system's temporary folder."""
-    parent = parent or Path(tempfile.gettempdir())
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield a folder that only its owner can enter."""
     _delete_abandoned(parent)
     with tempfile.TemporaryDirectory(_SUFFIX, _prefix(), parent, ignore_cleanup_errors=True) as name:
         yield Path(name)
-
-
-def no_temporary_room(error: OSError) -> DataError:
-    """Return the error for a failure in the system's temporary folder."""
-    cause = error.strerror or "input/output error"
-    return DataError(f"cannot keep a temporary file: {cause}; set TMPDIR to a folder with more room")
 
 
 def _prefix() -> str:

@@ -10,7 +10,7 @@ from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
-from samewise.io.scratch import no_temporary_room
+from samewise.errors import DataError
 from samewise.io.source import Source
 
 HELD_BYTES = 64 << 20
@@ -50,7 +50,10 @@ class Spool:
             with self._lock:
                 yield
         except OSError as error:
-            raise no_temporary_room(error) from None
+            raise DataError(
+                f"cannot keep a temporary file: {error.strerror or 'input/output error'}; "
+                "set TMPDIR to a folder with more room"
+            ) from None
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -15,6 +15,7 @@ from xlsxwriter import Workbook
 from samewise import _core
 from samewise.io.destination import output_error
 from samewise.io.formats import StrPath
+from samewise.io.headers import named
 from samewise.io.text import as_cells
 
 _MAX_ROWS = 1_048_576
@@ -111,5 +112,6 @@ def _check_limits(cells: pa.Table, path: StrPath) -> None:
         too_long = pc.greater(pc.utf8_length(column.cast(pa.large_string())), _MAX_CELL_LENGTH)
         index = pc.index(too_long, True).as_py()
         if index >= 0:
-            cause = f"row {index + 2} of {name!r} is over the {_MAX_CELL_LENGTH:,} characters that a cell holds"
+            shown = named(name, cells.column_names)
+            cause = f"row {index + 2} of {shown} is over the {_MAX_CELL_LENGTH:,} characters that a cell holds"
             raise output_error(path, f"{cause}; {advice}")

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from samewise.errors import DataError
 from samewise.io.frames import Frame
+from samewise.io.headers import named
 from samewise.matching.arrays import plain, text
 from samewise.matching.decision_rows import name_of, refuse_rows
 from samewise.matching.inputs import Input
