@@ -14,7 +14,7 @@ import samewise as sw
 from interface_inputs import Inputs
 from samewise.io import open_source, write_table
 
-FORMATS = {"csv": 1, "tsv": 1, "csv.gz": 10, "jsonl": 1, "jsonl.gz": 10, "parquet": 1, "arrow": 1, "xlsx": 100}
+FORMATS = {"csv": 1, "tsv": 1, "csv.gz": 10, "jsonl": 1, "jsonl.gz": 10, "parquet": 1, "arrow": 1, "xlsx": 10}
 AUTHORED = {
     "email_address": [
         {"function": "replace_regex", "params": {"pattern": r"^([^+@]+)(\+[^@]*)?@(.+)$", "replacement": "$3/$1"}},
@@ -30,13 +30,20 @@ AUTHORED = {
 
 @dataclass(frozen=True)
 class Case:
-    """`work` is timed, on what `make` gives for a number of rows. A slow case has its rows divided by `divisor`."""
+    """`work` is timed, on what `make` gives for a number of rows.
+
+    Attributes:
+        divisor: A slow case has its rows divided by this.
+        grows: Whether it takes a table, and so is timed on more than ten rows.
+        warms_up: Whether a first call pays for imports that later ones do not.
+    """
 
     name: str
     make: Callable[[int], Any]
     work: Callable[[Any], Any]
     divisor: int = 1
     grows: bool = True
+    warms_up: bool = True
 
 
 def cleaning(inputs: Inputs) -> Iterator[Case]:
@@ -79,7 +86,8 @@ def matching(inputs: Inputs) -> Iterator[Case]:
 
     yield Case("dedupe", table, dedupe)
     for shape, (make, divisor) in inputs.shapes().items():
-        yield Case(f"dedupe: {shape}", make, dedupe, 100 if shape == "long free text" else max(divisor, 10))
+        if shape not in ("Polars", "pandas", "pandas, objects"):  # these are converted as for cleaning
+            yield Case(f"dedupe: {shape}", make, dedupe, 100 if shape == "long free text" else max(divisor, 10))
     yield Case("dedupe: entities", inputs.entities, partial(dedupe, party="entity"), 10)
     yield Case("dedupe: addresses", inputs.addresses, partial(dedupe, party="address"), 10)
     yield Case("Matches.pairs", matched, lambda it: it.pairs, 10)
@@ -137,10 +145,10 @@ def commands(inputs: Inputs) -> Iterator[Case]:
                 run(after, inputs.file(rows))
             return inputs.file(rows)
 
-        return Case(f"samewise {name}", make, partial(run, line), divisor, grows)
+        return Case(f"samewise {name}", make, partial(run, line), divisor, grows, warms_up=False)
 
     build, dedupe = "index build IN -o out.index", "dedupe IN -o out.csv --pairs out-pairs.csv"
-    review = "review out.csv --pairs out-pairs.csv --decisions out-decisions.csv --export out-sheet.csv"
+    review = "review out.csv --pairs out-pairs.csv --decisions out-decisions.csv --export out.xlsx"
     yield case("standardize", "standardize IN -o out.csv", 1)
     yield case("standardize --report", "standardize IN -o out.csv --report out.html")
     yield case("standardize --handoff", "standardize IN -o out.csv --handoff")
@@ -156,6 +164,7 @@ def commands(inputs: Inputs) -> Iterator[Case]:
     yield case("evaluate", "evaluate IN --truth ssn")
     yield case("review --export", review, after=dedupe)
     yield case("index build", build, 100)
+    yield case("index add", "index add out.index IN --replace -o out.csv", 100, after=build)
     yield case("index export", "index export out.index -o out.csv", 100, after=build)
     yield case("index search", "index search out.index RECORD", after=build, grows=False)
     yield case("index remove", "index remove out.index 1", after=build, grows=False)
@@ -171,7 +180,7 @@ def commands(inputs: Inputs) -> Iterator[Case]:
         answer = subprocess.check_output([sys.executable, "-m", "samewise", "worker"], input=line, text=True)
         return json.loads(answer)["result"]
 
-    yield Case("samewise worker", request, ask, 10)
+    yield Case("samewise worker", request, ask, 10, warms_up=False)
 
 
 def routes(inputs: Inputs, client: Callable[[], Any]) -> Iterator[Case]:

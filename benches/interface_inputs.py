@@ -27,10 +27,8 @@ class Inputs:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.people = cache(lambda rows: people.generate(rows).rechunk())
+        self.table = cache(lambda rows: arrow(self.people(rows)))
         self.file = cache(self._file)
-
-    def table(self, rows: int) -> pa.Table:
-        return arrow(self.people(rows))
 
     def with_ids(self, rows: int) -> pa.Table:
         return arrow(self.people(rows).with_row_index("id"))
@@ -38,8 +36,8 @@ class Inputs:
     def records(self, rows: int) -> list[dict[str, Any]]:
         return self.people(rows).to_dicts()
 
-    def _file(self, rows: int, extension: str = "csv") -> Path:
-        path = self.folder / f"people-{rows}.{extension}"
+    def _file(self, rows: int) -> Path:
+        path = self.folder / f"people-{rows}.csv"
         write_table(self.with_ids(rows), path)
         return path
 

@@ -14,7 +14,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +30,6 @@ from serving import client_of, running_server
 
 FEWEST_ROWS = 10
 INDEXED_ROWS = 10_000
-# A call that is quicker than this is run again, since its first run may pay for imports.
-REPEATED_SECONDS = 0.1
 WIDTHS = [40, 8, 9, 8, 8, 7, 6]
 LEGEND = """\
 Times are wall milliseconds. Slow cases are scaled down: N is the most rows that each was given. Growth is the time on
@@ -47,12 +45,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def time_case(case: Case, rows: int) -> timing.Timing:
     def once() -> timing.Timing:
-        given = case.make(rows)
-        return timing.measure(lambda: case.work(given))[0]
+        return timing.measure(partial(case.work, case.make(rows)))[0]
 
-    first = once()
-    is_warm = rows > FEWEST_ROWS or case.name.startswith("samewise")
-    return first if is_warm and first.wall > REPEATED_SECONDS else min(first, once())
+    if rows == FEWEST_ROWS and case.warms_up:
+        once()
+    return once()
 
 
 def print_table(title: str, chosen: Sequence[Case], most_rows: int) -> None:
