@@ -1,0 +1,51 @@
+//! Taking a pair of records through preparation, keys and comparison.
+
+use std::sync::LazyLock;
+
+use samewise_matching::attribute::{Attribute, Party};
+use samewise_matching::fields::Fields;
+use samewise_matching::keys::{KeyMethod, KeyScratch};
+use samewise_matching::matcher::Matcher;
+use samewise_matching::profile::Profile;
+use samewise_matching::record::Records;
+use samewise_matching::rules::Comparison;
+use samewise_matching::table::read_one;
+
+/// The default profile, with a custom string and a custom date compared as well.
+pub fn matcher(party: Party) -> &'static Matcher {
+    static MATCHERS: LazyLock<Vec<Matcher>> = LazyLock::new(|| {
+        let build = |&party| {
+            let mut profile = Profile::shipped(party, "default").unwrap();
+            for comparison in [Comparison::CustomString1Fuzzy, Comparison::CustomDate1Fuzzy] {
+                profile.comparisons.entry(comparison).and_modify(|settings| settings.enabled = true);
+            }
+            Matcher::new(profile).unwrap()
+        };
+        Party::ALL.iter().map(build).collect()
+    });
+    &MATCHERS[party as usize]
+}
+
+/// Each row has tabs between its cells, which are those of `attributes` in turn.
+pub fn prepare(party: Party, attributes: &[Attribute], rows: &[&str]) -> Records {
+    let (mut preparer, mut records) = (matcher(party).preparer(), Records::default());
+    for (row, day_first) in rows.iter().zip([None, Some(true)]) {
+        let cells = attributes.iter().copied().zip(row.split('\t')).filter(|cell| cell.0.belongs_to(party));
+        read_one(cells.collect(), day_first, |raw| preparer.prepare(raw, &mut records));
+    }
+    records
+}
+
+/// Every key is text, and the order of a pair does not change its verdict.
+pub fn check_pair(party: Party, attributes: &[Attribute], rows: [&str; 2]) {
+    let (matcher, records) = (matcher(party), prepare(party, attributes, &rows));
+    let (a, b) = (records.get(0), records.get(1));
+    let mut scratch = KeyScratch::default();
+    for method in KeyMethod::all(party) {
+        method.for_each_key(a, &mut scratch, |key| assert!(str::from_utf8(key).is_ok()));
+    }
+    let verdict = matcher.compare(a, b);
+    assert!(verdict.weight.is_finite());
+    assert_eq!(verdict, matcher.compare(b, a));
+    Fields::new(matcher).visit(a, b, None, |_| ());
+}
