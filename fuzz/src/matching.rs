@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 use samewise_matching::attribute::{Attribute, Party};
 use samewise_matching::fields::Fields;
 use samewise_matching::keys::{KeyMethod, KeyScratch};
+use samewise_matching::lexicon::Lexicon;
 use samewise_matching::matcher::Matcher;
 use samewise_matching::profile::Profile;
 use samewise_matching::record::Records;
 use samewise_matching::rules::Comparison;
 use samewise_matching::table::read_one;
+use samewise_matching::whole_name;
 
 /// The default profile, with a custom string and a custom date compared as well.
 pub fn matcher(party: Party) -> &'static Matcher {
@@ -48,4 +50,5 @@ pub fn check_pair(party: Party, attributes: &[Attribute], rows: [&str; 2]) {
     assert!(verdict.weight.is_finite());
     assert_eq!(verdict, matcher.compare(b, a));
     Fields::new(matcher).visit(a, b, None, |_| ());
+    assert!(whole_name::similarity(party, a, b, &Lexicon::default()) <= 100);
 }

@@ -76,6 +76,8 @@ pub fn run<R: Send>(
             })
         };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&Workers::new(threads, &poll))));
-        outcome.map_err(|_| SamewiseError::new_err(BUG))?.map_err(|Cancelled| raised.take().expect("only the poll cancels"))
+        outcome
+            .map_err(|_| SamewiseError::new_err(BUG))?
+            .map_err(|Cancelled| raised.take().expect("only the poll cancels"))
     })
 }

@@ -12,6 +12,8 @@ const NAMED: [(&str, [&str; 2]); 3] =
     [("strict", ["CL#0", "CX#0"]), ("typical", TYPICAL_CUSTOM), ("loose", ["CM#8", "CY#0"])];
 const TYPICAL_CUSTOM: [&str; 2] = ["CL#10", "CN#0"];
 
+const MAX_METHODS: usize = 1000;
+
 /// The part of a profile that says which keys are made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -111,6 +113,9 @@ impl KeyProfile {
         };
         if self.methods.contains(&method) {
             return Err(format!("key method {method} is in the key profile twice"));
+        }
+        if self.methods.len() == MAX_METHODS {
+            return Err(format!("a key profile may have at most {MAX_METHODS} methods"));
         }
         let place = self.priorities.partition_point(|&other| other <= priority);
         self.methods.insert(place, method);

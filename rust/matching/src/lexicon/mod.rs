@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::prepare::Reading;
-use crate::prepare::fold::{is_latin, push_script, push_words};
+use crate::prepare::fold::{cut_words, is_latin, push_script, push_words};
 pub(crate) use readings::Listing;
 use table::Table;
 pub(crate) use words::{Entry, Gender, Role};
@@ -19,6 +19,9 @@ static FAMILY: Table = Table(include_bytes!("../../data/names/family.bin"));
 /// These two are keyed by [`pair_hash`].
 static VARIANTS: Table = Table(include_bytes!("../../data/names/variants.bin"));
 static LOOKALIKES: Table = Table(include_bytes!("../../data/names/lookalikes.bin"));
+
+/// A standard form stands in for each word of a name, and a record has only so much room.
+const MAX_STANDARD_BYTES: usize = 64;
 
 /// Holds a profile's variants. The shipped tables are shared, and read in place.
 #[derive(Default)]
@@ -41,7 +44,8 @@ impl Lexicon {
         let mut lexicon = Lexicon::default();
         for (number, group) in reading.variants.iter().enumerate() {
             let Some(first) = group.iter().find(|name| is_latin(name)).or(group.first()) else { continue };
-            let standard = folded(push_words, first);
+            let mut standard = folded(push_words, first);
+            cut_words(&mut standard, MAX_STANDARD_BYTES);
             if standard.is_empty() {
                 continue;
             }

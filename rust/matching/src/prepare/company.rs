@@ -54,7 +54,8 @@ impl<'a> Companies<'a> {
             let mut key = Vec::new();
             name.read(original);
             name.key(&mut key);
-            translations.entry(key).or_insert(translation.as_str());
+            let as_a_cell = &translation[..translation.floor_char_boundary(Attribute::Name.max_bytes())];
+            translations.entry(key).or_insert(as_a_cell);
         }
         translations.remove(&[][..]);
         Companies { translations, name, subname: Name::default(), key: Vec::new() }

@@ -44,6 +44,13 @@ pub fn push_script(text: &str, out: &mut Vec<u8>) {
     words.finish();
 }
 
+/// Keeps at most `most` bytes of what [`push_words`] wrote, which can be far longer than what it read: `ﷺ` is 4 words.
+pub fn cut_words(words: &mut Vec<u8>, most: usize) {
+    if words.len() > most {
+        words.truncate(most - usize::from(words[most - 1] == b' '));
+    }
+}
+
 /// Whether `text` has no letter of another script.
 #[inline]
 pub fn is_latin(text: &str) -> bool {

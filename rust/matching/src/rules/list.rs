@@ -1,5 +1,7 @@
 //! Rules compiled to bit masks over a comparison's conditions.
 
+use foldhash::HashSet;
+
 use super::conditions::{Condition, Pair, compared_form, conditions};
 use super::{Comparison, Rule};
 use crate::attribute::Party;
@@ -128,9 +130,9 @@ impl RuleList {
             return Err(format!("{} records have no {what} comparison", party.name()));
         }
         let conditions = conditions(party, comparison);
-        let mut compiled = Vec::new();
+        let (mut compiled, mut codes) = (Vec::new(), HashSet::default());
         for (index, rule) in rules.iter().enumerate() {
-            if rules[..index].iter().any(|earlier| earlier.code == rule.code) {
+            if !codes.insert(&rule.code) {
                 return Err(format!("the {what} comparison has two rules with the code {}", rule.code));
             }
             let rule =

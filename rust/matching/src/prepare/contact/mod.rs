@@ -13,6 +13,9 @@ use super::{CustomType, Reading, fold};
 use crate::attribute::{Attribute, Raw};
 use crate::record::{Form, RecordWriter};
 
+/// Of one custom string once it is folded, so that all six leave room in a record for what follows them.
+const MAX_CUSTOM_BYTES: usize = 4000;
+
 pub struct Contacts<'a> {
     reading: &'a Reading,
     text: Vec<u8>,
@@ -69,7 +72,8 @@ impl<'a> Contacts<'a> {
                 text.truncate(start);
                 fold::push_words(without_float_tail(item), text);
             }
-            items.push(start..text.len());
+            fold::cut_words(text, MAX_CUSTOM_BYTES);
+            items.extend((start < text.len()).then_some(start..text.len()));
         }
         items.sort_unstable_by_key(|item| &text[item.clone()]);
         items.dedup_by_key(|item| &text[item.clone()]);
