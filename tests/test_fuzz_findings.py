@@ -1,5 +1,7 @@
 """Hostile arguments, and what the targets in fuzz/ have found. No panic reaches a caller, or quotes a cell."""
 
+import itertools
+import string
 import subprocess
 import sys
 
@@ -27,6 +29,17 @@ def test_a_value_that_grows_does_not_crowd_out_the_rest_of_its_record(party, rec
     left, right = ({**record, "eid1": eid, "customdate1": "2001-02-03"} for eid in "12")
     result = sw.compare(left, right, party, options={**options, "overallscore.customdate1exact.enabled": "Y"})
     assert (result["reason"], result["customdate1category"]) == ("ELIM015A Eliminate EID1", "Exact")
+
+
+def test_a_group_of_variants_may_be_large():
+    names = ["Q" + "".join(letters) for letters in itertools.product(string.ascii_lowercase, repeat=3)]
+    matcher = sw.Matcher(options={"variants": [names, ["Tavish", "Qaaa"]]})
+
+    def category(one, other):
+        return matcher.compare(*({"firstname": name, "lastname": "Lund"} for name in (one, other)))["namecategory"]
+
+    assert category("Qbcd", "Qxyz") == "Exact"
+    assert category("Qbcd", "Tavish") != "Exact"
 
 
 def test_a_key_profile_has_a_limit():
