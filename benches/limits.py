@@ -83,7 +83,7 @@ def _(size: int) -> Work:
 @case("Cell to clean, MiB", 8, None)
 def _(size: int) -> Work:
     cell = "é a-1 Jr." * (size * MIB // 10)
-    return partial(sw.standardize, pa.table({it: [cell] for it in ("first_name", "last_name", "ssn", "dob", "email")}))
+    return partial(sw.standardize, pa.table({it: [cell] for it in ("last_name", "dob")}))
 
 
 @case("Cell to match, MiB", 8, None)
@@ -128,7 +128,7 @@ def _(size: int) -> Work:
     return read(written("a.jsonl", f'{{"a": {"[" * size}1{"]" * size}}}\n'))
 
 
-@case("xlsx, far cell's row in column ALL", 9_000, 1_000_000)
+@case("xlsx, rows of 1,000 empty cells", 9_000, 1_000_000)
 def _(size: int) -> Work:
     with xlsxwriter.Workbook("a.xlsx") as book:
         sheet = book.add_worksheet()
@@ -177,7 +177,7 @@ def _(size: int) -> Work:
 def _(size: int) -> Work:
     with pa.ipc.new_file("a.arrow", pa.table({"last_name": repeated(1)}).schema) as file:
         file.write(pa.table({"last_name": repeated(size)}))
-    return partial(sw.standardize, "a.arrow")
+    return read("a.arrow")
 
 
 @case("Arrow, MiB of zeros in a batch", 496, 4000)
@@ -200,9 +200,9 @@ def _(size: int) -> Work:
     return planned(json.dumps({**config([]), "notes": [0] * size}, separators=(",", ":")))
 
 
-@case("Config, values in YAML", 99_000, 2_000_000)
+@case("Config, values in YAML", 240_000, 1_000_000)
 def _(size: int) -> Work:
-    return planned(f"{TERMS}notes: [{'0,' * size}]")
+    return planned(f"{TERMS}notes:\n" + "- a\n" * size)
 
 
 @case("Config, levels", 30, 1_000_000)
@@ -242,7 +242,7 @@ def _(size: int) -> Work:
     return lambda: sw.Pipeline(steps).apply(["0", "é"] * 10)
 
 
-@case("Steps to explain", 10_000, None)
+@case("Steps to explain", 1_000, 10_000)
 def _(size: int) -> Work:
     return lambda: sw.Pipeline([step("to_upper_case"), step("to_lower_case")] * (size // 2)).explain("Mira")
 

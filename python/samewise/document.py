@@ -21,6 +21,7 @@ MAX_DEPTH = 32
 MAX_KEY_LENGTH = 1024
 
 _TOO_LARGE = f"past the limit of {MAX_NODES:,} values or {MAX_DEPTH} levels of nesting"
+_TOO_MUCH_YAML = f"past the limit of {MAX_YAML_NODES:,} values, commas or lines in YAML; write it as JSON"
 
 _YAML_NUMBER = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?|0o[0-7]+|0x[0-9a-f]+|[-+]?\.inf|\.nan", re.IGNORECASE)
 
@@ -61,6 +62,8 @@ def _distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _parse_yaml(text: str) -> Any:
     check_size(text, what="this is not valid JSON, and as YAML it")
+    if max(text.count(","), text.count("\n")) > MAX_YAML_NODES:
+        raise ConfigError(_TOO_MUCH_YAML)
 
     from ruamel.yaml import YAML
     from ruamel.yaml.composer import Composer
@@ -81,7 +84,7 @@ def _parse_yaml(text: str) -> Any:
             expanded += sizes.get(id(node), _weight(node.value))
             sizes.setdefault(id(node), expanded - before)
             if written > MAX_YAML_NODES:
-                raise ConfigError(f"past the limit of {MAX_YAML_NODES:,} values in YAML; write it as JSON")
+                raise ConfigError(_TOO_MUCH_YAML)
             if expanded > MAX_NODES:
                 raise ConfigError(_TOO_LARGE)
             return node

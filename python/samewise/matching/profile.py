@@ -18,6 +18,8 @@ from samewise.wording import suggestion
 
 SHIPPED = ("default", "name-only")
 _MOST_BYTES = 64 << 20
+# Each of these can stand for an object of many times its size, so they are counted before any is made.
+_MOST_MARKS = 8_000_000
 
 
 @final
@@ -125,6 +127,8 @@ def _load(source: object, party: str | None) -> Profile:
 
 def _parse(text: str) -> Any:
     """A large run's frequencies take the YAML reader many seconds, so their line is read as the JSON that it is."""
+    if sum(map(text.count, ",[{")) > _MOST_MARKS:
+        raise ConfigError(f"past the limit of {_MOST_MARKS:,} commas and opening brackets")
     before, found, last_line = text.rpartition("\nfrequencies: ")
     try:
         frequencies = json.loads(last_line) if found else None

@@ -21,6 +21,8 @@ Value = str | list[str] | None
 Column = TypeVar("Column")
 
 ISO_DATE = "YYYY-MM-DD"
+# Each value is found by running all the steps before it again.
+_MOST_EXPLAINED = 1000
 _IDLE_SPLIT = step("split_on", delimiter=" ")
 
 
@@ -93,6 +95,8 @@ class Pipeline:
 
     def explain(self, value: object) -> list[StepResult]:
         """Return the value after each step."""
+        if len(self._steps) > _MOST_EXPLAINED:
+            raise ConfigError(f"explain has a limit of {_MOST_EXPLAINED:,} steps; explain a part of the pipeline")
         pipeline, text = self._reading_one(value)
         values = pipeline._compiled.explain(text)
         return [StepResult(each["function"], after) for each, after in zip(self._steps, values, strict=True)]
