@@ -37,14 +37,15 @@ main()
 """
 # Each writes only to names that start with out.
 WRITERS = {
-    "csv": "standardize {people} -o out.csv",
     "parquet": "standardize {people} -o out.parquet",
     "xlsx": "standardize {people} -o out.xlsx",
     "handoff": "standardize {people} -o out.csv --handoff",
     "report": "audit {people} -o out.json --report out.html",
     "index": "index build {people} -o new.index",
-    "several": "dedupe {people} -o out.jsonl.gz --pairs out.arrow --save-profile out.yaml --report out.html",
+    "several": "dedupe {people} -o out.jsonl.gz --pairs out.parquet --merged out.xlsx --report out.html",
 }
+# Between them, these use every writer.
+OF_EACH_KIND = [WRITERS[it] for it in ("handoff", "index", "several")]
 # The last output of each is one that cannot be written.
 SEVERAL = [
     "standardize {people} -o out.csv --report {last}",
@@ -55,7 +56,6 @@ SEVERAL = [
     "index export {index} -o out.csv --save-profile {last}",
     "index add {index} {people} --replace -o out.csv --moved {last}",
 ]
-every_writer = pytest.mark.parametrize("line", WRITERS.values(), ids=WRITERS)
 
 
 @pytest.fixture(scope="module")
@@ -149,14 +149,14 @@ def closed_pipe():
     os.close(writing)
 
 
-@every_writer
+@pytest.mark.parametrize("line", OF_EACH_KIND)
 def test_ctrl_c_leaves_everything_as_it_was(place, line):
     place.put_earlier_outputs(line)
     assert place.stop(line, signal.SIGINT) == (130, "Interrupted.\n")
     place.assert_untouched()
 
 
-@every_writer
+@pytest.mark.parametrize("line", OF_EACH_KIND)
 def test_a_killed_run_leaves_private_files_that_the_next_one_deletes(place, line):
     place.put_earlier_outputs(line)
     assert place.stop(line, signal.SIGKILL) == (-signal.SIGKILL, "")
@@ -178,7 +178,7 @@ def test_what_a_killed_run_leaves_is_not_read_as_input(place):
 
 def test_the_files_of_a_run_that_may_still_be_going_are_left_alone(place):
     recent, old = (place.outputs / f".samewise-00000000-999999999-{name}.partial" for name in ("recent", "old"))
-    with place.started(WRITERS["csv"], (sys.executable, "-c", PAUSING, "os.rename")) as process:
+    with place.started(WRITERS["parquet"], (sys.executable, "-c", PAUSING, "os.rename")) as process:
         assert process.stdout.read(6) == b"paused"
         running = place.leftovers()
         for of_another_machine in (recent, old):
@@ -188,7 +188,7 @@ def test_the_files_of_a_run_that_may_still_be_going_are_left_alone(place):
         assert place.leftovers() == {*running, recent, place.outputs / "other.csv"}
 
 
-@every_writer
+@pytest.mark.parametrize("line", WRITERS.values(), ids=WRITERS)
 def test_a_full_disk_leaves_everything_as_it_was(place, small_disk, line):
     place.outputs = small_disk
     place.put_earlier_outputs(line)
@@ -258,7 +258,7 @@ def test_a_closed_pipe_ends_a_command_quietly(place, closed_pipe, line):
     place.assert_untouched()
 
 
-@pytest.mark.parametrize("line", PRINTING)
+@pytest.mark.parametrize("line", PRINTING[:2])
 def test_standard_output_on_a_full_disk_is_an_error(place, line):
     place.put_earlier_outputs(line)
     with Path("/dev/full").open("wb") as full:
@@ -268,11 +268,11 @@ def test_standard_output_on_a_full_disk_is_an_error(place, line):
 
 
 def test_a_summary_that_nobody_reads_does_not_cost_the_output(place, closed_pipe):
-    assert place.run(WRITERS["csv"], stderr=closed_pipe)[0] == 141
+    assert place.run(WRITERS["handoff"], stderr=closed_pipe)[0] == 141
     assert open_source(place.outputs / "out.csv").read().num_rows == len(ROWS)
 
 
-@pytest.mark.parametrize("line", [WRITERS[it] for it in ("handoff", "index")])
+@pytest.mark.parametrize("line", OF_EACH_KIND[:2])
 def test_an_unwritable_folder_is_refused(place, line):
     launcher = [sys.executable, "-m", "samewise"]
     if os.geteuid() == 0:

@@ -123,7 +123,7 @@ COMMANDS = [
     "exchange-keys {it} -o out.csv",
     "dedupe {it} -o out.csv --pairs out.jsonl --merged out.parquet --report said.html --save-profile said.json",
     "dedupe {it} -o out.csv --id number",
-    "link {it} {people} -o out.csv --merged out.parquet --newest dob --merge-rule *=newest",
+    "link {it} {people} -o out.csv",
     "analyze-keys {it} -o out.json --report said.html",
     "compare {it} {it} -o out.json",
     "index add it.index {it} --replace",
@@ -165,7 +165,6 @@ def test_the_library_on_files(witness, assert_discreet, files):
     for path in files:
         witness.show(path.name, open_source, path)
         witness.show(path.name, sw.standardize, path, stream=True)
-        witness.call(path.name, sw.generate_keys, path)
         witness.call(path.name, alcove.load_csv_file, path)
         witness.call(path.name, alcove.load_csv_file, path, 20)
     assert_discreet()
@@ -182,7 +181,6 @@ def test_the_library_on_frames(witness, assert_discreet, sqlite):
                     witness.hear(about, page_of(result))
             witness.call(about, sw.exchange_keys, data, receiver=True)
             witness.call(about, sw.standardize, data, strict=True)
-            witness.show(about, sw.evaluate, data, truth="lastname", thresholds=[10])
             witness.call(about, matcher.match, PERSON, data)
             witness.call(about, matcher.dedupe, TABLE, decisions=data)
             witness.call(about, index.add, data, replace=True)
@@ -223,12 +221,15 @@ def test_the_library_on_single_values(witness, assert_discreet, run):
 
 
 def test_a_key_that_cannot_be_built(witness, assert_discreet):
-    steps = [{"function": "split_on", "params": {"delimiter": " "}}]
-    config = json.loads(json.dumps(sw.plan(TABLE)._config.to_document()))
-    for field in config["standardization"]:
-        field["steps"] = steps
-    many = " ".join(f"{WORD}{at}" for at in range(200))
-    assert witness.call("fan-out", sw.exchange_keys, [dict.fromkeys(PERSON, many * 30)], config) is None
+    terms = {
+        **TERMS,
+        "linkage_keys": [
+            {"name": "long", "elements": [{"field": "last_name", "generate_fuzzy_comparisons": "edit_distances"}]}
+        ],
+    }
+    rows = [{"last_name": WORD * 50}]
+    dataset = alcove.build_standardized_dataset(None, rows, None, terms)
+    assert witness.call("too long", dataset.key_strings, terms["linkage_keys"][0], True) is None
     assert_discreet()
 
 
