@@ -56,14 +56,15 @@ ATOMS = r"""
     a a a b b c A s 0 _ - é \x{3A3} . . \d \D \w \W \s \S \pL \p{Lu} \PL \p{^Ll} \p{Greek} \p{Any} \n \v \x61 \141 \0
     \- \_ \< \Qa.\E { } ] a{,2} a{01} [ab] [^a] [a-c] []a] [^]a] [a-] [--0] [\d-a] [a&&b] [[a] [^\W_] [^\D] [\PLa]
     [[:alpha:]] [[:^lower:]] [[:space:]] [^[:upper:]\d] [à-ÿ] [\x{0}-\x{10FFFF}]
-""".split()
+"""
 ASSERTIONS = ["^", "$", r"\A", r"\z", r"\b", r"\B", "(?i)", "(?m)", "(?s)", "(?U)", "(?-i)", ""]
 OPENINGS = ["(", "(", "(", "(?:", "(?:", "(?i:", "(?ms:", "(?U:"]
 REPEATS = ["*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,}", "{2,}", "{0,2}", "{1,2}?"]
 SCRAPS = r"""
-    ( ) ) [ ] [^ { } , | * + ? \ - ^ : < > = ! 0 1 8 a i P é (? (?P<n> (?<m> (?P= (?# (?i (?- (?x) (?=  (?<! [: :] [:foo:]
-    {1000} {1001} {2,1} {500} \Q \E \x \x{ \x{110000} \x{D800} \p \p{ \p{lu} \p{Letter} \p{Grek} \1 \8 \Z \G \h \e \b
-""".split()
+    ( ) ) [ ] [^ { } , | * + ? \ - ^ : < > = ! 0 1 8 a i P é (? (?P<n> (?<m> (?P= (?# (?i (?- (?x) (?= (?<!
+    [: :] [:foo:] {1000} {1001} {2,1} {500}
+    \Q \E \x \x{ \x{110000} \x{D800} \p \p{ \p{lu} \p{Letter} \p{Grek} \1 \8 \Z \G \h \e \b
+"""
 
 
 def well_formed(rng, depth=2):
@@ -71,7 +72,7 @@ def well_formed(rng, depth=2):
         if rng.random() < 0.15:
             return rng.choice(ASSERTIONS)
         is_group = depth and rng.random() < 0.3
-        atom = f"{rng.choice(OPENINGS)}{well_formed(rng, depth - 1)})" if is_group else rng.choice(ATOMS)
+        atom = f"{rng.choice(OPENINGS)}{well_formed(rng, depth - 1)})" if is_group else rng.choice(ATOMS.split())
         return atom + (rng.choice(REPEATS) if rng.random() < 0.4 else "")
 
     return "|".join("".join(item() for _ in range(rng.randint(1, 3))) for _ in range(rng.choice([1, 1, 2, 3])))
@@ -81,7 +82,7 @@ def damaged(rng):
     pattern = well_formed(rng, depth=1) if rng.random() < 0.5 else ""
     for _ in range(rng.randint(1, 4)):
         at = rng.randint(0, len(pattern))
-        pattern = pattern[:at] + rng.choice(SCRAPS) + pattern[at + rng.randint(0, 1) :]
+        pattern = pattern[:at] + rng.choice(SCRAPS.split()) + pattern[at + rng.randint(0, 1) :]
     return pattern
 
 
