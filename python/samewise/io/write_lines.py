@@ -22,8 +22,22 @@ def write_delimited(
 ) -> Iterator[int]:
     """Write a header and the rows, quoting only where needed. Yields the number of rows in each batch."""
     header = _header(schema.names, delimiter)
-    cells = spelled_alike(schema, parts, as_cells)
+    cells = spelled_alike(schema, parts, _for_csv)
     return _write(header, cells, lambda batch: _core.csv_lines(batch, delimiter), stream, compress)
+
+
+def _for_csv(table: pa.Table) -> pa.Table:
+    """Make text of the columns that the core cannot write as they are."""
+    columns = [it if _is_written_as_stored(it) else as_cells(pa.table([it], [""]))[0] for it in table.columns]
+    return pa.Table.from_arrays(columns, table.column_names)
+
+
+def _is_written_as_stored(column: pa.ChunkedArray) -> bool:
+    if not pa.types.is_dictionary(column.type) or column.type.value_type != pa.string():
+        return bool(column.type == pa.int64())
+    # Chunks with dictionaries of their own could overflow the indices when they are joined.
+    entries = [chunk.dictionary for chunk in column.chunks]
+    return all(len(it) <= _BATCH_ROWS and not it.null_count and it.equals(entries[0]) for it in entries)
 
 
 def write_json_lines(

@@ -1,14 +1,22 @@
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pyo3_arrow::PyRecordBatch;
-use samewise_text::csv::{self, QuoteFault};
+use samewise_text::column::Cells;
+use samewise_text::csv::{self, Column, QuoteFault};
 
-use crate::rows::text_columns;
+use crate::convert::not_text;
 
 #[pyfunction]
 pub fn csv_lines(py: Python<'_>, batch: PyRecordBatch, delimiter: char) -> PyResult<Bound<'_, PyBytes>> {
-    let (columns, delimiter) = (text_columns(&batch)?, ascii(delimiter)?);
-    Ok(PyBytes::new(py, &py.detach(|| csv::lines(&columns, delimiter))))
+    let columns = batch.as_ref().columns().iter().map(|column| match column.as_primitive_opt::<Int64Type>() {
+        Some(numbers) => Ok(Column::Whole(numbers.clone())),
+        None => Cells::new(column).map(Column::Text).map_err(not_text),
+    });
+    let (columns, delimiter) = (columns.collect::<PyResult<Vec<_>>>()?, ascii(delimiter)?);
+    let rows = batch.as_ref().num_rows();
+    Ok(PyBytes::new(py, &py.detach(|| csv::lines(&columns, rows, delimiter))))
 }
 
 fn ascii(delimiter: char) -> PyResult<u8> {

@@ -9,7 +9,7 @@ use samewise_text::sheet;
 
 use crate::convert::not_text;
 
-pub fn text_columns(batch: &PyRecordBatch) -> PyResult<Vec<Cells>> {
+fn text_columns(batch: &PyRecordBatch) -> PyResult<Vec<Cells>> {
     batch.as_ref().columns().iter().map(|column| Cells::new(column).map_err(not_text)).collect()
 }
 

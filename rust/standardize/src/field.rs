@@ -45,7 +45,19 @@ impl FieldBuilder {
         } else if !has_value {
             self.values.commit(0);
         }
-        self.rows += 1;
+        self.advance(1);
+    }
+
+    /// Ends rows of a field that is not a list. Each has pushed one value, which is empty for those in `nulls`.
+    #[inline]
+    pub fn end_rows(&mut self, rows: usize, nulls: impl Iterator<Item = usize>) {
+        nulls.for_each(|at| self.null_rows.push(self.rows + at));
+        self.advance(rows);
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, rows: usize) {
+        self.rows += rows;
         if self.values.byte_len() > FULL_BYTES {
             self.end_chunk();
         }
@@ -128,6 +140,26 @@ impl Chunk {
         }
         let (offsets, at) = (self.values.offsets(), row - self.rows.start);
         Short::starting(&self.values.value_data()[offsets[at] as usize..], (offsets[at + 1] - offsets[at]) as usize)
+    }
+
+    /// The values, if each row has at most one.
+    pub fn single_values(&self) -> Option<&StringArray> {
+        self.lists.is_none().then_some(&self.values)
+    }
+
+    /// Calls `visit` with each value, after its row and its place in that row.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, u32, &[u8])) {
+        let (offsets, bytes, nulls) = (self.values.value_offsets(), self.values.value_data(), self.array.nulls());
+        let lists = self.lists.as_ref().map(ListArray::value_offsets);
+        for (at, row) in self.rows.clone().enumerate() {
+            if nulls.is_none_or(|nulls| nulls.is_valid(at)) {
+                let members = lists.map_or(at..at + 1, |lists| lists[at] as usize..lists[at + 1] as usize);
+                for (member, index) in (0..).zip(members) {
+                    visit(row, member, &bytes[offsets[index] as usize..offsets[index + 1] as usize]);
+                }
+            }
+        }
     }
 
     /// As [`Field::get`], for one of this chunk's rows.

@@ -1,9 +1,9 @@
 //! The rules that read more than one value: shared values, and a first name beside a listed last name.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
-use arrow_array::ArrayRef;
+use arrow_array::{Array, ArrayRef, StringArray};
 use foldhash::HashSet;
 use samewise_text::column::TASK_ROWS;
 use samewise_text::unicode::nfc;
@@ -47,12 +47,12 @@ pub fn shared_values(field: &Field, people: &People, limit: usize, workers: &Wor
 fn observe(chunk: &Chunk, partitions: usize, hasher: &impl BuildHasher) -> Vec<Vec<Sighting>> {
     let expected = chunk.rows.len() / partitions;
     let mut observed: Vec<_> = (0..partitions).map(|_| Vec::with_capacity(expected + expected / 8)).collect();
-    for row in chunk.rows.clone() {
-        for (member, value) in (0..).zip(chunk.get(row)) {
-            let hash = hasher.hash_one(value);
-            observed[(hash >> 32) as usize & (partitions - 1)].push(Sighting { hash: hash as u32, member, row });
-        }
-    }
+    chunk.for_each(|row, member, value| {
+        let mut state = hasher.build_hasher();
+        state.write(value);
+        let hash = state.finish();
+        observed[(hash >> 32) as usize & (partitions - 1)].push(Sighting { hash: hash as u32, member, row });
+    });
     observed
 }
 
@@ -133,10 +133,20 @@ pub fn beside_last_names(
 ) -> Result<Drops, Cancelled> {
     let normalized = |list: &[String]| list.iter().map(|text| nfc(text).into_owned()).collect::<HashSet<_>>();
     let (listed, listed_last_names) = (normalized(listed), normalized(listed_last_names));
+    // Most names differ from every listed one in their length or their first byte.
+    let sketch = |name: &[u8]| (name.len() % 32) << 5 | name.first().map_or(0, |byte| usize::from(byte % 32));
+    let mut is_sketched = [false; 1 << 10];
+    listed_last_names.iter().for_each(|name| is_sketched[sketch(name.as_bytes())] = true);
     let drops = workers.map(&last_names.chunks, |chunk| {
-        let is_ascii = chunk.is_ascii();
-        let is_listed = |name: &str| listed_last_names.contains(&*if is_ascii { name.into() } else { nfc(name) });
-        let rows = chunk.rows.clone().filter(|&row| chunk.get(row).any(is_listed));
+        let (is_ascii, mut rows) = (chunk.is_ascii(), Vec::new());
+        chunk.for_each(|row, _, name| {
+            let may_be_listed = !is_ascii || is_sketched[sketch(name)];
+            if may_be_listed && listed_last_names.contains(&*nfc(&String::from_utf8_lossy(name))) {
+                rows.push(row);
+            }
+        });
+        rows.dedup();
+        let rows = rows.into_iter();
         let values = rows.flat_map(|row| (0..).zip(field.get(row)).map(move |(member, value)| ((row, member), value)));
         values.filter(|(_, value)| listed.contains(&*nfc(value))).map(|(place, _)| place).collect::<Vec<_>>()
     })?;
@@ -171,6 +181,9 @@ fn mask_chunk(chunk: &Chunk, drops: &[(usize, u32)], builder: &mut FieldBuilder)
     if drops.is_empty() {
         return (vec![chunk.array.clone()], 0);
     }
+    if let Some(values) = chunk.single_values() {
+        return mask_rows(values, drops.iter().map(|(row, _)| row - chunk.rows.start), builder);
+    }
     let (mut drops, mut emptied) = (drops.iter().peekable(), 0);
     for row in chunk.rows.clone() {
         let (values, mut has_value) = (chunk.get(row), false);
@@ -184,5 +197,25 @@ fn mask_chunk(chunk: &Chunk, drops: &[(usize, u32)], builder: &mut FieldBuilder)
         emptied += usize::from(had_value && !has_value);
         builder.end_row(has_value);
     }
+    (builder.take_chunks(), emptied)
+}
+
+/// Copies the values between `rows` a run at a time, and makes those rows null.
+fn mask_rows(
+    values: &StringArray,
+    rows: impl Iterator<Item = usize>,
+    builder: &mut FieldBuilder,
+) -> (Vec<ArrayRef>, usize) {
+    let mut nulls: Vec<usize> = rows.filter(|&row| values.is_valid(row)).collect();
+    let mut next = 0;
+    for &row in &nulls {
+        builder.values.extend_between(&values.offsets()[next..=row], values.value_data());
+        builder.values.commit(0);
+        next = row + 1;
+    }
+    builder.values.extend_between(&values.offsets()[next..], values.value_data());
+    let emptied = nulls.len();
+    values.nulls().into_iter().for_each(|valid| nulls.extend((!valid.inner()).set_indices()));
+    builder.end_rows(values.len(), nulls.into_iter());
     (builder.take_chunks(), emptied)
 }

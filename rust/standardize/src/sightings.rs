@@ -105,9 +105,9 @@ impl SharedValues {
     /// Where they are in one part.
     pub fn drops(&self, field: &Field, workers: &Workers) -> Result<Drops, Cancelled> {
         let drops = workers.map(&field.chunks, |chunk| {
-            let values = chunk.rows.clone().flat_map(|row| (0..).zip(chunk.get(row)).map(move |it| (row, it)));
-            let shared = values.filter(|(_, (_, value))| self.0.contains(value.as_bytes()));
-            shared.map(|(row, (member, _))| (row, member)).collect::<Vec<_>>()
+            let mut drops = Vec::new();
+            chunk.for_each(|row, member, value| drops.extend(self.0.contains(value).then_some((row, member))));
+            drops
         })?;
         Ok(Drops(drops.concat()))
     }

@@ -53,15 +53,16 @@ fn by_decomposing(text: &str) -> String {
 /// assert_eq!(plain, "Lodz Gross Yıldız Nguyen");
 /// ```
 pub fn push_plain(text: &str, out: &mut String) {
-    let start = out.len();
+    let (start, forms) = (out.len(), &*PLAIN_FORMS);
     for c in text.chars() {
-        if c.is_ascii() {
-            out.push(c);
-        } else if let Some(plain) = PLAIN_FORMS.get(c as usize) {
-            out.extend(plain.chars());
-        } else {
-            out.truncate(start);
-            return out.push_str(&by_decomposing(text));
+        match forms.get(c as usize).map(|plain| (plain, plain.as_bytes())) {
+            // Nearly every form is one byte, so accented letters take the same branch as the others.
+            Some((_, &[byte])) => out.push(char::from(byte & 0x7F)),
+            Some((plain, _)) => out.push_str(plain),
+            None => {
+                out.truncate(start);
+                return out.push_str(&by_decomposing(text));
+            }
         }
     }
 }

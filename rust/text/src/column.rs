@@ -7,6 +7,7 @@ use arrow_array::{
     Array, ArrayRef, BinaryArray, BinaryViewArray, GenericBinaryArray, LargeBinaryArray, OffsetSizeTrait,
 };
 use arrow_buffer::NullBuffer;
+use arrow_buffer::bit_chunk_iterator::BitChunks;
 use arrow_data::{ByteView, MAX_INLINE_VIEW_LEN};
 use arrow_schema::DataType;
 
@@ -73,30 +74,42 @@ impl Cells {
         self.window(row).map_or(Short::NONE, |(bytes, len)| Short::starting(bytes, len))
     }
 
-    /// [`Cells::short`] for a run of rows, without asking for each how the array is laid out.
+    /// [`Cells::short`] for up to 64 rows, without asking for each how the array is laid out.
+    ///
+    /// Gives the null rows as bits. What is written for those means nothing.
     #[inline]
-    pub fn shorts(&self, first_row: usize, shorts: &mut [Short]) {
-        let Cells::Small(array) = self else {
-            return (first_row..).zip(shorts).for_each(|(row, short)| *short = self.short(row));
+    pub fn shorts(&self, first_row: usize, shorts: &mut [Short]) -> u64 {
+        let nulls = match self {
+            Cells::Small(array) => offset_shorts(array, first_row, shorts),
+            Cells::Large(array) => offset_shorts(array, first_row, shorts),
+            Cells::View(array) => {
+                for (row, (&view, short)) in (first_row..).zip(array.views()[first_row..].iter().zip(&mut *shorts)) {
+                    *short = match view as u32 {
+                        len @ ..=MAX_INLINE_VIEW_LEN => Short::starting(&(view >> 32).to_le_bytes(), len as usize),
+                        _ => self.short(row),
+                    };
+                }
+                array.nulls()
+            }
+            Cells::Dictionary { .. } => {
+                (first_row..).zip(&mut *shorts).for_each(|(row, short)| *short = self.short(row));
+                return (0..shorts.len())
+                    .fold(0, |bits, at| bits | u64::from(self.get(first_row + at).is_none()) << at);
+            }
         };
-        let bytes = array.value_data();
-        for (bounds, short) in array.offsets()[first_row..].windows(2).zip(&mut *shorts) {
-            *short = Short::starting(&bytes[bounds[0] as usize..], (bounds[1] - bounds[0]) as usize);
-        }
-        if let Some(nulls) = array.nulls() {
-            (first_row..)
-                .zip(&mut *shorts)
-                .for_each(|(row, short)| *short = if nulls.is_valid(row) { *short } else { Short::NONE });
-        }
+        nulls.map_or(0, |nulls| {
+            let bits = BitChunks::new(nulls.validity(), nulls.offset() + first_row, shorts.len());
+            !bits.iter_padded().next().unwrap_or(0) & !u64::MAX.unbounded_shl(shorts.len() as u32)
+        })
     }
 
     /// The cell with whatever follows it in its buffer, and its length.
     #[inline(always)]
-    fn window(&self, row: usize) -> Option<(&[u8], usize)> {
+    pub fn window(&self, row: usize) -> Option<(&[u8], usize)> {
         match self {
             Cells::Small(array) => offset_window(array, row),
             Cells::Large(array) => offset_window(array, row),
-            Cells::View(array) => array.is_valid(row).then(|| {
+            Cells::View(array) => is_valid(array.nulls(), row).then(|| {
                 let view = ByteView::from(array.views()[row]);
                 let bytes = match view.length {
                     ..=MAX_INLINE_VIEW_LEN => &array.views().inner()[row * size_of::<u128>() + size_of::<u32>()..],
@@ -105,10 +118,10 @@ impl Cells {
                 (bytes, view.length as usize)
             }),
             Cells::Dictionary { keys, nulls, entries } => {
-                if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
-                    None
-                } else {
+                if is_valid(nulls.as_ref(), row) {
                     entries.entry(keys[row])
+                } else {
+                    None
                 }
             }
         }
@@ -118,22 +131,30 @@ impl Cells {
     fn entry(&self, key: usize) -> Option<(&[u8], usize)> {
         self.window(key)
     }
+}
 
-    /// The bytes of all the cells, where they lie in one run. It may hold other bytes too.
-    pub fn contiguous(&self) -> Option<&[u8]> {
-        match self {
-            Cells::Small(array) => {
-                Some(&array.value_data()[array.offsets()[0] as usize..array.offsets()[array.len()] as usize])
-            }
-            _ => None,
-        }
+#[inline(always)]
+fn is_valid(nulls: Option<&NullBuffer>, row: usize) -> bool {
+    nulls.is_none_or(|nulls| nulls.is_valid(row))
+}
+
+#[inline(always)]
+fn offset_shorts<'a, O: OffsetSizeTrait>(
+    array: &'a GenericBinaryArray<O>,
+    first_row: usize,
+    shorts: &mut [Short],
+) -> Option<&'a NullBuffer> {
+    let bytes = array.value_data();
+    for (bounds, short) in array.offsets()[first_row..].windows(2).zip(shorts) {
+        *short = Short::starting(&bytes[bounds[0].as_usize()..], (bounds[1] - bounds[0]).as_usize());
     }
+    array.nulls()
 }
 
 #[inline(always)]
 fn offset_window<O: OffsetSizeTrait>(array: &GenericBinaryArray<O>, row: usize) -> Option<(&[u8], usize)> {
     let (start, end) = (array.offsets()[row].as_usize(), array.offsets()[row + 1].as_usize());
-    array.is_valid(row).then(|| (&array.value_data()[start..], end - start))
+    is_valid(array.nulls(), row).then(|| (&array.value_data()[start..], end - start))
 }
 
 /// Consecutive rows of a column, which may span several of its chunks.

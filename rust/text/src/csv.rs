@@ -1,35 +1,73 @@
 //! The two CSV jobs that pyarrow does not do: quoting only where needed, and noticing a quote that never closes.
 
+use arrow_array::{Array, Int64Array};
 use memchr::memchr_iter;
 
 use crate::column::Cells;
-use crate::short::Short;
+
+/// A cell up to this long is copied with what follows it, which takes no branch on its length.
+const WINDOW: usize = 48;
+
+pub enum Column {
+    Text(Cells),
+    Whole(Int64Array),
+}
+
+/// How the cells of a column are written.
+enum Spelling<'a> {
+    Plain(Plain<'a>),
+    Coded(&'a [usize], Plain<'a>),
+    Digits(&'a Int64Array),
+    Checked(&'a Cells),
+}
+
+impl<'a> Spelling<'a> {
+    fn of(column: &'a Column, delimiter: u8, is_alone: bool) -> Self {
+        let cells = match column {
+            Column::Whole(numbers) => return Spelling::Digits(numbers),
+            Column::Text(cells) => cells,
+        };
+        let unchecked = match cells {
+            _ if is_alone => None,
+            Cells::Dictionary { keys, nulls: None, entries } if entries.len() <= keys.len() => {
+                Plain::of(entries, delimiter).map(|entries| Spelling::Coded(keys, entries))
+            }
+            _ => Plain::of(cells, delimiter).map(Spelling::Plain),
+        };
+        unchecked.unwrap_or(Spelling::Checked(cells))
+    }
+
+    fn likely_bytes(&self, rows: usize) -> usize {
+        if let Spelling::Plain(plain) = self { plain.cells().len() } else { rows * 24 }
+    }
+}
 
 /// The rows of `columns` as CSV lines. Null is an empty cell.
-pub fn lines(columns: &[Cells], delimiter: u8) -> Vec<u8> {
-    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
-    let has_special = |bytes: &[u8]| bytes.iter().fold(false, |found, &byte| found | is_special(byte));
+pub fn lines(columns: &[Column], rows: usize, delimiter: u8) -> Vec<u8> {
     // In a file of one column a blank line would read back as no row at all.
     let is_alone = columns.len() == 1;
-    let is_plain = |column: &Cells| !is_alone && column.contiguous().is_some_and(|bytes| !has_special(bytes));
-    let columns: Vec<_> = columns.iter().map(|column| (column, is_plain(column))).collect();
-    let rows = columns.first().map_or(0, |(column, _)| column.len());
-    let bytes = columns.iter().map(|(column, _)| rows + column.contiguous().map_or(0, <[u8]>::len));
-    let mut out = Vec::with_capacity(bytes.sum::<usize>() + rows);
-    for row in 0..rows {
-        for &(column, is_plain) in &columns {
-            let short = if is_plain { column.short(row) } else { Short::NONE };
-            if short != Short::NONE {
-                let (padded, len) = short.padded();
-                out.extend_from_slice(&padded);
-                out.truncate(out.len() - padded.len() + len);
-            } else {
-                let cell = column.get(row).unwrap_or_default();
-                if !is_plain && (has_special(cell) || (is_alone && cell.trim_ascii().is_empty())) {
-                    push_quoted(cell, &mut out);
-                } else {
-                    out.extend_from_slice(cell);
-                }
+    let push_checked = |cell: &[u8], out: &mut Vec<u8>| {
+        if has_special(cell, delimiter) || (is_alone && cell.trim_ascii().is_empty()) {
+            push_quoted(cell, out);
+        } else {
+            out.extend_from_slice(cell);
+        }
+    };
+    let is_in_numbers = delimiter.is_ascii_digit() || delimiter == b'-';
+    let columns: Vec<_> = columns.iter().map(|column| Spelling::of(column, delimiter, is_alone)).collect();
+    let bytes: usize = columns.iter().map(|column| column.likely_bytes(rows) + rows).sum();
+    let (mut out, mut digits) = (Vec::with_capacity(bytes + WINDOW), itoa::Buffer::new());
+    for row in 0..if columns.is_empty() { 0 } else { rows } {
+        for column in &columns {
+            match column {
+                Spelling::Plain(plain) => plain.push(row, &mut out),
+                Spelling::Coded(keys, entries) => entries.push(keys[row], &mut out),
+                Spelling::Digits(numbers) if numbers.is_null(row) => push_checked(b"", &mut out),
+                Spelling::Digits(numbers) => match digits.format(numbers.value(row)).as_bytes() {
+                    digits if is_in_numbers => push_checked(digits, &mut out),
+                    digits => out.extend_from_slice(digits),
+                },
+                Spelling::Checked(cells) => push_checked(cells.get(row).unwrap_or_default(), &mut out),
             }
             out.push(delimiter);
         }
@@ -37,6 +75,44 @@ pub fn lines(columns: &[Cells], delimiter: u8) -> Vec<u8> {
         out.push(b'\n');
     }
     out
+}
+
+fn has_special(bytes: &[u8], delimiter: u8) -> bool {
+    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+    bytes.iter().fold(false, |found, &byte| found | is_special(byte))
+}
+
+/// A column whose bytes are written as they lie: no cell needs quotes, and every null is empty.
+struct Plain<'a> {
+    offsets: &'a [i32],
+    bytes: &'a [u8],
+}
+
+impl<'a> Plain<'a> {
+    fn of(column: &'a Cells, delimiter: u8) -> Option<Self> {
+        let Cells::Small(array) = column else { return None };
+        let plain = Plain { offsets: array.offsets(), bytes: array.value_data() };
+        let is_empty = |row: usize| plain.offsets[row] == plain.offsets[row + 1];
+        let nulls_are_empty = array.nulls().is_none_or(|nulls| (!nulls.inner()).set_indices().all(is_empty));
+        (nulls_are_empty && !has_special(plain.cells(), delimiter)).then_some(plain)
+    }
+
+    fn cells(&self) -> &[u8] {
+        &self.bytes[self.offsets[0] as usize..self.offsets[self.offsets.len() - 1] as usize]
+    }
+
+    #[inline(always)]
+    fn push(&self, row: usize, out: &mut Vec<u8>) {
+        let (start, end) = (self.offsets[row] as usize, self.offsets[row + 1] as usize);
+        match self.bytes[start..].first_chunk::<WINDOW>() {
+            Some(window) if end - start <= WINDOW => {
+                let len = out.len() + end - start;
+                out.extend_from_slice(window);
+                out.truncate(len);
+            }
+            _ => out.extend_from_slice(&self.bytes[start..end]),
+        }
+    }
 }
 
 fn push_quoted(cell: &[u8], out: &mut Vec<u8>) {

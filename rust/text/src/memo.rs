@@ -6,12 +6,14 @@ use crate::short::Short;
 const FIRST_SLOTS: usize = 1 << 14;
 const MAX_SLOTS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Slot {
     cell: Short,
     result: Short,
 }
+
+const VACANT: Slot = Slot { cell: Short::UNMATCHED, result: Short::NONE };
 
 /// A cell has one slot, and takes it from whatever was there.
 pub struct Memo {
@@ -30,7 +32,7 @@ impl Memo {
     }
 
     fn with_slots(slots: usize) -> Memo {
-        Memo { slots: vec![Slot::default(); slots], index_bits: slots.ilog2(), hits: 0, misses: 0, evictions: 0 }
+        Memo { slots: vec![VACANT; slots], index_bits: slots.ilog2(), hits: 0, misses: 0, evictions: 0 }
     }
 
     #[inline(always)]
@@ -46,16 +48,30 @@ impl Memo {
     #[inline(always)]
     pub fn get(&mut self, place: usize, cell: Short) -> Option<Short> {
         let slot = self.slots[place];
-        let is_hit = slot.cell == cell && cell != Short::NONE;
+        let is_hit = slot.cell == cell;
         self.hits += usize::from(is_hit);
         is_hit.then_some(slot.result)
+    }
+
+    /// Looks up at most 64 cells, and gives those that it found as bits. The other results mean nothing.
+    #[inline]
+    pub fn get_all(&mut self, cells: &[Short], places: &[usize], results: &mut [Short]) -> u64 {
+        let (mut found, slots) = (0, self.slots.as_slice());
+        let (places, results) = (&places[..cells.len()], &mut results[..cells.len()]);
+        for at in (0..cells.len()).rev() {
+            let slot = &slots[places[at]];
+            results[at] = slot.result;
+            found = found << 1 | u64::from(slot.cell == cells[at]);
+        }
+        self.hits += found.count_ones() as usize;
+        found
     }
 
     #[inline(always)]
     pub fn put(&mut self, place: usize, cell: Short, result: Short) {
         self.misses += 1;
         if cell != Short::NONE && result != Short::NONE {
-            self.evictions += usize::from(self.slots[place].cell != Short::NONE);
+            self.evictions += usize::from(self.slots[place].cell != VACANT.cell);
             self.slots[place] = Slot { cell, result };
         }
     }
@@ -69,7 +85,7 @@ impl Memo {
             return Some(self);
         }
         let mut larger = Memo::with_slots(self.slots.len() * 4);
-        for slot in self.slots {
+        for slot in self.slots.into_iter().filter(|slot| slot.cell != VACANT.cell) {
             let place = larger.prefetched_place(slot.cell);
             larger.slots[place] = slot;
         }

@@ -7,6 +7,9 @@ pub struct Short(u128);
 impl Short {
     /// Stands for any text that is not short.
     pub const NONE: Short = Short(0);
+    /// Equals no text, and not [`Short::NONE`] either.
+    pub(crate) const UNMATCHED: Short = Short(1);
+    pub const EMPTY: Short = Short(1 << 120);
 
     /// The first `len` of `bytes`, provided that there are 16 to read.
     #[inline(always)]
@@ -48,6 +51,11 @@ impl Short {
         let (low, high) = (upper_case(self.0 as u64), upper_case((self.0 >> 64) as u64));
         let kept = (letters_and_digits(low) | letters_and_digits(high) >> 1).count_ones();
         (kept + 1 == (self.0 >> 120) as u32).then_some(Short(u128::from(low) | u128::from(high) << 64))
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        (self.0 >> 64) as u64 == (Short::EMPTY.0 >> 64) as u64
     }
 
     /// Whether the text is short and ASCII.

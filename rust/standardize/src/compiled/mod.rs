@@ -8,6 +8,7 @@ mod column;
 mod detector;
 mod growth;
 mod runner;
+mod shifts;
 mod stage;
 
 use std::sync::OnceLock;

@@ -5,6 +5,7 @@ use std::mem::{swap, take};
 use samewise_text::texts::Texts;
 use samewise_text::unicode::nfc;
 
+use super::shifts::Shifts;
 use super::stage::{Stage, Verdict};
 use super::{CompiledStep, Watch};
 use crate::MAX_VALUE_BYTES;
@@ -67,6 +68,17 @@ impl<'p> Runner<'p> {
         }
     }
 
+    /// The stage that every cell starts in.
+    #[inline(always)]
+    pub(super) fn first_stage(&mut self) -> &Stage<'p> {
+        stage_at(&mut self.stages, 0, self.steps, self.watches)
+    }
+
+    /// All that is done to a cell on which no guard fires, if shifts can do it.
+    pub(super) fn shifts(&mut self) -> Option<Shifts> {
+        if self.reshapes { None } else { self.first_stage().shifts() }
+    }
+
     /// Runs one value from step `first` up to the next split or coalesce.
     #[inline(always)]
     fn run_from(&mut self, first: usize, input: &[u8], out: &mut Texts) -> Outcome {
@@ -75,8 +87,7 @@ impl<'p> Runner<'p> {
             let is_input = at == first;
             let value = if is_input { input } else { self.value.as_bytes() };
             let mapped = out.spare(value.len());
-            let stage = self.stages[at]
-                .get_or_insert_with(|| Stage::new(self.steps, at, if at == 0 { self.watches } else { &[] }));
+            let stage = stage_at(&mut self.stages, at, self.steps, self.watches);
             let (verdict, watched) = stage.scan(value, mapped);
             self.watched |= watched;
             let resume = match verdict {
@@ -179,6 +190,19 @@ impl<'p> Runner<'p> {
         members.iter().for_each(|member| out.push(member));
         self.members = [members, results];
         outcome
+    }
+}
+
+#[inline(always)]
+fn stage_at<'s, 'p>(
+    stages: &'s mut [Option<Stage<'p>>],
+    at: usize,
+    steps: &'p [CompiledStep],
+    watches: &'p [Watch],
+) -> &'s mut Stage<'p> {
+    match &mut stages[at] {
+        Some(stage) => stage,
+        empty => empty.insert(Stage::new(steps, at, if at == 0 { watches } else { &[] })),
     }
 }
 

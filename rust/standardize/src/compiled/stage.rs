@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::detector::{Detector, Progress, Watch};
+use super::shifts::Shifts;
 use super::{ByteMap, CompiledStep, Fused, Guard};
 
 const MAX_STATES: usize = 16_384;
@@ -13,9 +14,11 @@ const MAX_GUARDS: usize = 32;
 
 /// A state's row holds a transition for each ASCII byte, and then these.
 const NOT_ASCII: usize = 128;
-const VERDICT: usize = 129;
-const WATCHED: usize = 130;
-const ROW: usize = 131;
+/// Leads back to the same state, for a value that has ended while others are still being read.
+const PAST_END: usize = 129;
+const VERDICT: usize = 130;
+const WATCHED: usize = 131;
+const ROW: usize = 132;
 
 /// The row of zeros that every transition leads to until it is learned. It leads only to itself.
 const UNKNOWN: u32 = 0;
@@ -27,6 +30,13 @@ const DROP: u32 = 2;
 const RUN_LAST: u32 = 3;
 const RUN_EARLIER: u32 = 4;
 const KIND_BITS: u32 = 3;
+
+/// How many values are read side by side, and the longest that can be.
+pub const LANES: usize = 8;
+pub const LANE_BYTES: usize = 64;
+
+/// A value with whatever follows it, and its length.
+pub type Window<'a> = (&'a [u8; LANE_BYTES], u8);
 
 pub enum Verdict {
     /// The result is the first `len` bytes of the output.
@@ -45,7 +55,7 @@ pub enum Verdict {
     Unfit,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(align(4))]
 struct ByteEntry {
     column: u8,
@@ -67,11 +77,14 @@ struct GuardedStep<'p> {
     guard: &'p Guard,
     /// The maps that come before the step.
     view: Box<ByteTable>,
+    /// Whether the maps after the step change nothing, so that a scan leaves just what the step is given.
+    sees_last: bool,
 }
 
 pub struct Stage<'p> {
     guards: Vec<GuardedStep<'p>>,
     watches: &'p [Watch],
+    map: ByteMap,
     table: Box<ByteTable>,
     /// The verdict when no guard fires.
     otherwise: u32,
@@ -90,7 +103,7 @@ impl<'p> Stage<'p> {
             match compiled.fused() {
                 Fused::Map(next) => map = map.map(|byte| next[usize::from(byte?)]),
                 Fused::Guarded(guard) if guards.len() < MAX_GUARDS => {
-                    guards.push(GuardedStep { step, guard, view: byte_table(&map) });
+                    guards.push(GuardedStep { step, guard, view: byte_table(&map), sees_last: false });
                 }
                 _ => {
                     otherwise = (step as u32) << KIND_BITS | RUN_LAST;
@@ -98,9 +111,10 @@ impl<'p> Stage<'p> {
                 }
             }
         }
+        let table = byte_table(&map);
+        guards.iter_mut().for_each(|guarded| guarded.sees_last = guarded.view == table);
         let (rows, states) = (vec![UNKNOWN; ROW], vec![Box::default()]);
-        let mut stage =
-            Stage { guards, watches, table: byte_table(&map), otherwise, rows, states, row_of: HashMap::default() };
+        let mut stage = Stage { guards, watches, map, table, otherwise, rows, states, row_of: HashMap::default() };
         stage.add_state(stage.detectors().map(Detector::start).collect());
         stage
     }
@@ -131,6 +145,37 @@ impl<'p> Stage<'p> {
             _ => Verdict::Unfit,
         };
         (verdict, self.rows[state + WATCHED])
+    }
+
+    /// The maps as shifts, if they have that form and no step must always run.
+    pub fn shifts(&self) -> Option<Shifts> {
+        Shifts::of(&self.map).filter(|_| self.otherwise == KEEP)
+    }
+
+    /// Tells, as bits, which values need nothing but the maps, not even a watch's count.
+    ///
+    /// A lone scan waits for each state before it can look up the next. These fill each other's waits, and all read as
+    /// far as the longest, so that no branch depends on the other lengths.
+    #[inline(always)]
+    pub fn scan_together(&self, values: &[Window; LANES], columns: &mut [[u8; LANE_BYTES]; LANES]) -> u64 {
+        let mut longest = 0;
+        for lane in 0..LANES {
+            columns[lane] = columns_of(values[lane]);
+            longest = longest.max(values[lane].1);
+        }
+        let (rows, mut states) = (self.rows.as_slice(), [START; LANES]);
+        for at in 0..usize::from(longest).min(LANE_BYTES) {
+            for lane in 0..LANES {
+                // SAFETY: a state is the start of a row, and a column is less than `ROW`.
+                states[lane] = unsafe { *rows.get_unchecked((states[lane] + u32::from(columns[lane][at])) as usize) };
+            }
+        }
+        let mut done = 0;
+        for (lane, &state) in states.iter().enumerate() {
+            let state = state as usize;
+            done |= u64::from((rows[state + VERDICT] == KEEP) & (rows[state + WATCHED] == 0)) << lane;
+        }
+        done
     }
 
     fn detectors(&self) -> impl Iterator<Item = &'p Detector> {
@@ -184,8 +229,10 @@ impl<'p> Stage<'p> {
         let fired = self.guards.iter().zip(&matched).position(|(it, &matched)| it.guard.fires_on_match == matched);
         let row = self.rows.len();
         self.rows.resize(row + ROW, UNKNOWN);
+        self.rows[row + PAST_END] = row as u32;
         self.rows[row + VERDICT] = match fired {
             Some(index) if self.guards[index].guard.drops => (self.guards[index].step as u32) << KIND_BITS | DROP,
+            Some(index) if self.guards[index].sees_last => (self.guards[index].step as u32) << KIND_BITS | RUN_LAST,
             Some(index) => (index as u32) << KIND_BITS | RUN_EARLIER,
             None => self.otherwise,
         };
@@ -194,6 +241,18 @@ impl<'p> Stage<'p> {
         self.row_of.insert(state, row as u32);
         row as u32
     }
+}
+
+#[inline(always)]
+fn columns_of((bytes, len): Window) -> [u8; LANE_BYTES] {
+    /// From `LANE_BYTES - len` on, it is zero for a value's bytes and `PAST_END` after them.
+    static ENDS: [[u8; LANE_BYTES]; 2] = [[0; LANE_BYTES], [PAST_END as u8; LANE_BYTES]];
+    let ends = &ENDS.as_flattened()[LANE_BYTES - usize::from(len)..];
+    let mut columns: [u8; LANE_BYTES] = *ends.first_chunk().expect("a lane fits after any start");
+    for at in 0..LANE_BYTES {
+        columns[at] = columns[at].max(bytes[at].min(NOT_ASCII as u8));
+    }
+    columns
 }
 
 impl GuardedStep<'_> {

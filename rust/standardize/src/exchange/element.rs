@@ -95,7 +95,7 @@ impl<'k> Candidates<'k> {
         }
         // A short is read with the bytes that follow it.
         self.values.spare(size_of::<Short>());
-        self.values.last_as_short()
+        self.values.short(self.values.len() - 1)
     }
 
     fn transform_one(&mut self, value: &str) -> Result<(), Fault> {

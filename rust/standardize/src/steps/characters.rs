@@ -13,9 +13,11 @@ pub fn trim_whitespace(value: &str, out: &mut String) -> Effect {
 }
 
 pub fn squash_spaces(value: &str, out: &mut String) -> Effect {
-    // Every White_Space character is U+0020 or below, or starts with one of these bytes.
-    let may_be_space = |byte: u8| (byte <= b' ') | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte);
-    if !value.bytes().fold(false, |found, byte| found | may_be_space(byte)) {
+    // Every other White_Space character is below U+0020, or starts with one of these bytes.
+    let may_be_other_space = |byte: u8| (byte < b' ') | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte);
+    let mut last = 0;
+    let mut may_change = |byte: u8| may_be_other_space(byte) | ([std::mem::replace(&mut last, byte), byte] == *b"  ");
+    if !value.bytes().fold(false, |found, byte| found | may_change(byte)) {
         return Effect::Unchanged;
     }
     let mut after_space = false;
