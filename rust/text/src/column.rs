@@ -131,6 +131,16 @@ impl Cells {
     fn entry(&self, key: usize) -> Option<(&[u8], usize)> {
         self.window(key)
     }
+
+    /// The bytes of all the cells, where they lie in one run. It may hold other bytes too.
+    pub fn contiguous(&self) -> Option<&[u8]> {
+        match self {
+            Cells::Small(array) => {
+                Some(&array.value_data()[array.offsets()[0] as usize..array.offsets()[array.len()] as usize])
+            }
+            _ => None,
+        }
+    }
 }
 
 #[inline(always)]

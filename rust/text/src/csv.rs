@@ -38,7 +38,7 @@ impl<'a> Spelling<'a> {
     }
 
     fn likely_bytes(&self, rows: usize) -> usize {
-        if let Spelling::Plain(plain) = self { plain.cells().len() } else { rows * 24 }
+        if let Spelling::Plain(plain) = self { plain.cell_bytes } else { rows * 24 }
     }
 }
 
@@ -86,19 +86,17 @@ fn has_special(bytes: &[u8], delimiter: u8) -> bool {
 struct Plain<'a> {
     offsets: &'a [i32],
     bytes: &'a [u8],
+    cell_bytes: usize,
 }
 
 impl<'a> Plain<'a> {
     fn of(column: &'a Cells, delimiter: u8) -> Option<Self> {
         let Cells::Small(array) = column else { return None };
-        let plain = Plain { offsets: array.offsets(), bytes: array.value_data() };
+        let cells = column.contiguous()?;
+        let plain = Plain { offsets: array.offsets(), bytes: array.value_data(), cell_bytes: cells.len() };
         let is_empty = |row: usize| plain.offsets[row] == plain.offsets[row + 1];
         let nulls_are_empty = array.nulls().is_none_or(|nulls| (!nulls.inner()).set_indices().all(is_empty));
-        (nulls_are_empty && !has_special(plain.cells(), delimiter)).then_some(plain)
-    }
-
-    fn cells(&self) -> &[u8] {
-        &self.bytes[self.offsets[0] as usize..self.offsets[self.offsets.len() - 1] as usize]
+        (nulls_are_empty && !has_special(cells, delimiter)).then_some(plain)
     }
 
     #[inline(always)]
