@@ -6,10 +6,12 @@ Prints Markdown, and exits with 1 if the target is missed.
 """
 
 import argparse
+import io
 import sys
 import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +74,11 @@ def main() -> int:
         pq.write_table(raw, source)
 
         def written(name: str) -> int:
-            output = str(Path(folder, name))
-            command(["exchange-keys", str(source), "-o", output, "--threads", str(args.threads)], standalone_mode=False)
+            arguments = ["exchange-keys", str(source), "-o", str(Path(folder, name)), "--threads", str(args.threads)]
+            with redirect_stderr(io.StringIO()) as summary:
+                status = command(arguments, standalone_mode=False)
+            if status:
+                sys.exit(f"exchange-keys exited with {status}:\n{summary.getvalue()}")
             return strings
 
         for name in ("keys.arrow", "keys.parquet", "keys.csv"):

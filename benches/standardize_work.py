@@ -24,11 +24,11 @@ from timing import Call, Result
 from words import is_non_ascii
 
 # How many times as fast as the peer each kind of work must be.
-ALL_TYPES_TARGET = 8
-ONE_TYPE_TARGET = 3
+ALL_TYPES_TARGET = 10
+ONE_TYPE_TARGET = 4
 NON_ASCII_TARGET = 5
-SCREENS_TARGET = 5
-COMMAND_TARGET = 2.5
+SCREENS_TARGET = 6
+COMMAND_TARGET = 3
 AUTHORED_TARGET = 1 / 1.1  # the peer here is our own default pipeline
 FINDINGS_TARGET = 1 / 1.15
 AUDIT_TARGET = 1 / 2

@@ -190,3 +190,13 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         write_table(pa.table({"name": ["Ann"]}), pipe)
         assert reader.read() == b"name\nAnn\n"
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("labels", [["a", "b" * 60, ""], ["a", 'b,"c"', " "], ["a", None, "c"]])
+@pytest.mark.parametrize("names", [["number", "label"], ["number"], ["label"]])
+def test_whole_numbers_and_dictionaries_are_written_as_their_text_is(tmp_path, labels, names):
+    numbers = pa.array([0, None, -(2**63), 2**63 - 1, -7, 10] * 20)
+    table = pa.table({"number": numbers, "label": pa.array(labels * 40).dictionary_encode()}).select(names).slice(1)
+    write_table(table, tmp_path / "typed.csv")
+    write_table(table.cast(pa.schema(dict.fromkeys(names, pa.large_string()))), tmp_path / "text.csv")
+    assert (tmp_path / "typed.csv").read_bytes() == (tmp_path / "text.csv").read_bytes()

@@ -176,6 +176,28 @@ def test_a_column_longer_than_a_task_on_any_number_of_threads(name, added):
         assert_same((kind, threads, steps), cells, got.to_pylist(), expected)
 
 
+@pytest.mark.parametrize("rows", [1000, 2501], ids=["side by side", "remembered"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        oracle.default_steps("email_address"),
+        [step("replace_regex", pattern="[ab]", replacement="~"), step("to_upper_case"), step("null_if", value="")],
+        [step("trim_whitespace"), step("null_if", value=""), step("coalesce", default="a default that is not short")],
+    ],
+    ids=["email", "shifts", "coalesce"],
+)
+def test_cells_of_every_length_in_every_kind_of_array(steps, rows):
+    rng = Random(rows)
+    texts = [("Ab@c.Z{`[" * 8)[:length] for length in range(70)]
+    pool = [None] * 20 + [form.format(text) for text in texts for form in ("{}", "{}", "{} ", "{}é")]
+    cells = rng.choices(pool, k=rows)
+    expected = oracle.run_column(steps, cells)
+    for kind, build in KINDS.items():
+        for layout in (sliced, chunked):
+            got = sw.Pipeline(steps).apply(layout(cells, rng, build))
+            assert_same((kind, layout.__name__), cells, got.to_pylist(), expected)
+
+
 @given(st.lists(st.sampled_from(DATE_FORMATS), min_size=1, max_size=3), st.integers(0, 12), randoms)
 def test_date_format_vote(layouts, count, rng):
     cells = [strategies.date(rng, rng.choice(layouts)) for _ in range(count)]
