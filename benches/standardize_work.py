@@ -3,6 +3,7 @@
 Each side starts from its native form of the same cells, and builds its pipelines or its query inside the timed call.
 """
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -135,6 +136,8 @@ class Bench:
         script = shutil.which("samewise", path=Path(sys.executable).parent)
         if script is None:
             sys.exit(f"There is no samewise command beside {sys.executable}. Install the package there first.")
+        # As installing a wheel does, and did for the peer. A checkout may have no bytecode.
+        compileall.compile_dir(Path(sw.__file__).parent, quiet=2)
         with tempfile.TemporaryDirectory() as folder:
             source, theirs, ours = (Path(folder, name) for name in ["people.csv", "peer.csv", "ours.csv"])
             self.frame.write_csv(source)

@@ -164,6 +164,7 @@ impl<'p> Stage<'p> {
             longest = longest.max(values[lane].1);
         }
         let (rows, mut states) = (self.rows.as_slice(), [START; LANES]);
+        #[allow(clippy::needless_range_loop)] // `at` is a place within each lane
         for at in 0..usize::from(longest).min(LANE_BYTES) {
             for lane in 0..LANES {
                 // SAFETY: a state is the start of a row, and a column is less than `ROW`.
