@@ -12,7 +12,6 @@ use arrow_schema::{DataType, Field};
 use pyo3::exceptions::PyTypeError;
 use pyo3::panic::PanicException;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::PyString;
 use pyo3_arrow::PyChunkedArray;
 use samewise_text::column::NotText;
@@ -28,17 +27,13 @@ const BUG: &str = "samewise has met a bug of its own; please report it, with the
 
 /// A panic's message can quote a cell, as that of a slice inside a character does. So only its place is printed, and
 /// the exception that PyO3 makes of it forgets it. The hook is this library's own: other extensions keep theirs.
-fn hide_panic_messages(py: Python<'_>) -> PyResult<()> {
-    static HIDDEN: PyOnceLock<()> = PyOnceLock::new();
-    let hide = || {
-        panic::set_hook(Box::new(|panic| {
-            // Unlike `eprintln!`, this cannot panic in turn, which would abort.
-            let _ = panic.location().map(|place| writeln!(std::io::stderr(), "samewise: a bug at {place}"));
-        }));
-        let saying = py.eval(c"lambda text: lambda self, *_: BaseException.__init__(self, text)", None, None)?;
-        py.get_type::<PanicException>().setattr("__init__", saying.call1((BUG,))?)
-    };
-    HIDDEN.get_or_try_init(py, hide).copied()
+pub fn hide_panic_messages(py: Python<'_>) -> PyResult<()> {
+    panic::set_hook(Box::new(|panic| {
+        // Unlike `eprintln!`, this cannot panic in turn, which would abort.
+        let _ = panic.location().map(|place| writeln!(std::io::stderr(), "samewise: a bug at {place}"));
+    }));
+    let saying = py.eval(c"lambda text: lambda self, *_: BaseException.__init__(self, text)", None, None)?;
+    py.get_type::<PanicException>().setattr("__init__", saying.call1((BUG,))?)
 }
 
 pub fn not_text(error: NotText) -> PyErr {
@@ -47,7 +42,6 @@ pub fn not_text(error: NotText) -> PyErr {
 
 /// A lone surrogate becomes one U+FFFD, as it does when JavaScript encodes it.
 pub fn text<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
-    hide_panic_messages(string.py())?;
     string.to_cow().or_else(|_| {
         let units = string.call_method1("encode", ("utf-16", "surrogatepass"))?;
         units.call_method1("decode", ("utf-16", "replace"))?.extract().map(Cow::Owned)
@@ -66,7 +60,6 @@ pub fn run<R: Send>(
     threads: Threads,
     work: impl FnOnce(&Workers) -> Result<R, Cancelled> + Send,
 ) -> PyResult<R> {
-    hide_panic_messages(py)?;
     py.detach(|| {
         let raised = Cell::new(None);
         let poll = || {

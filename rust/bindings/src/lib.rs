@@ -61,6 +61,11 @@ mod _core {
     #[pymodule_export]
     const WINDOW: usize = samewise_matching::keys::WINDOW;
 
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::convert::hide_panic_messages(module.py())
+    }
+
     #[pyfunction]
     fn first_values(column: pyo3_arrow::PyChunkedArray, count: usize) -> PyResult<Vec<String>> {
         samewise_text::column::first_values(column.chunks(), count).map_err(crate::convert::not_text)
