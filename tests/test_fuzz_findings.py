@@ -96,3 +96,8 @@ def test_a_panic_tells_its_place_and_not_its_message():
     assert "pipeline.rs" in errors
     assert "please report it" in errors
     assert "each watch needs a bit" not in errors
+
+
+def test_a_key_into_an_empty_dictionary_is_a_missing_value():
+    names = pa.DictionaryArray.from_arrays(pa.array([0]), pa.array([], pa.string()), safe=False)
+    assert sw.Pipeline.default("last_name").apply(names).to_pylist() == [None]

@@ -43,8 +43,12 @@ impl Cells {
             DataType::Dictionary(..) => {
                 let dictionary = array.as_any_dictionary();
                 let entries = Box::new(Cells::new(dictionary.values())?);
-                let keys = if entries.is_empty() { vec![0; array.len()] } else { dictionary.normalized_keys() };
-                Cells::Dictionary { keys, nulls: dictionary.keys().nulls().cloned(), entries }
+                let (keys, nulls) = if entries.is_empty() {
+                    (vec![0; array.len()], Some(NullBuffer::new_null(array.len())))
+                } else {
+                    (dictionary.normalized_keys(), dictionary.keys().nulls().cloned())
+                };
+                Cells::Dictionary { keys, nulls, entries }
             }
             other => return Err(NotText(other.clone())),
         })
