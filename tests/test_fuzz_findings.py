@@ -84,8 +84,8 @@ def errors_of(program):
 
 
 def test_a_panic_in_a_kernel_is_an_ordinary_error():
-    no_such_entry = "pa.DictionaryArray.from_arrays([0], pa.array([], pa.string()), safe=False)"
-    errors = errors_of(f"sw.Pipeline([]).apply({no_such_entry})")
+    no_record = "sw._core.unpacked(sw.Profile()._matcher, pa.chunked_array([[b'x']]), None)"
+    errors = errors_of(f"sw._core.Outcome({no_record}, None, [], False, False, 1)")
     assert errors.splitlines()[-1].startswith("samewise.errors.")
     assert "out of bounds" not in errors
 
