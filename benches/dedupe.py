@@ -27,7 +27,7 @@ from timing import Timing
 
 GENERATOR = "peers/people_with_duplicates.py"
 SPLINK = "peers/splink_peer.py"
-LEAST_SPEEDUPS = {100_000: 5, 1_000_000: 3}
+LEAST_SPEEDUPS = {100_000: 5, 1_000_000: 5}
 MOST_GROWTH = 13  # in time or memory, for ten times the rows
 LEGEND = """\
 Each run is a new process on all cores. Its time covers reading the file, training, comparing and clustering, and leaves

@@ -103,7 +103,7 @@ def test_samples_do_not_depend_on_it_either(in_parts):
     write_table(clients(45_000).drop_columns("email"), "in.parquet")
     whole = outputs(command := "standardize in.parquet -o clean.parquet --report out.html")
     assert "on no placeholder list" in whole[1]
-    assert "even sample of 20,000" in whole[2]["out.html"]
+    assert "even sample of 5,000" in whole[2]["out.html"]
     in_parts(3001)
     assert outputs(command) == whole
 

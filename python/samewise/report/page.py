@@ -109,6 +109,7 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("samewise.report"),
         autoescape=True,
+        optimized=False,  # a template is rendered once, so compiling it is most of the cost
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -59,7 +59,7 @@ class Total(Counted):
 
     def __init__(self, first: Cleaned) -> None:
         self.field, self.tally, self.screened, self.filled = first.field, first.tally, first.screened, 0
-        self.filler_sample, self.key_sample = EvenSample(64, 32), EvenSample(40, 500)
+        self.filler_sample, self.key_sample = EvenSample(64, 32), EvenSample(40, 125)
         self._take(first.values)
 
     def add(self, later: Cleaned) -> None:
