@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from samewise.exchange.constraints import count_violations
 from samewise.exchange.coverage import coverage
 from samewise.exchange.terms import fields_read, keys_of, terms_of
 from samewise.io.frames import Frame
@@ -136,6 +135,9 @@ class Audit:
 
 def audit_of(plan: Plan, frame: Frame, start: Callable[[str], Progress | None] = lambda _: None) -> Audit:
     """`start` is told when `cleaning` and `auditing` begin, and gives the callback for each."""
+    # Deferred, because it imports pyarrow.compute, which a cleaning report does without.
+    from samewise.exchange.constraints import count_violations
+
     passes = plan._passes(frame, start("cleaning"))
     terms, bound = terms_of(plan)
     # As in the reference, a field that no key reads is not checked. Terms with no keys are only for cleaning.

@@ -1,6 +1,7 @@
 """How many records can build each linkage key, and how many can build any."""
 
-import pyarrow.compute as pc
+# `pyarrow.compute` re-exports these, but importing it would be a third of what a cleaning report costs.
+from pyarrow._compute import InversePermutationOptions, call_function
 
 from samewise.exchange.keys import KeyBuilder, Values, count_buildable
 from samewise.exchange.terms import Terms, keys_of
@@ -15,8 +16,11 @@ def coverage(terms: Terms, values: Values, threads: int | None) -> tuple[dict[st
     while untried and counts[commonest := max(untried, key=counts.__getitem__)]:
         one_key = {**terms, "linkage_keys": [untried.pop(commonest)]}
         builder = KeyBuilder(one_key, values, receiver=False, threads=threads)
-        left = pc.inverse_permutation(builder.columns()[0], max_index=builder.rows - 1).is_null()
-        values = {name: column.filter(left) for name, column in values.items()}
-        linkable += builder.rows - pc.sum(left).as_py()
+        places = call_function(
+            "inverse_permutation", builder.columns()[:1], InversePermutationOptions(builder.rows - 1)
+        )
+        left = call_function("is_null", [places])
+        values = {name: call_function("filter", [column, left]) for name, column in values.items()}
+        linkable += builder.rows - places.null_count
         counts = count_buildable(terms, values, threads=threads)
     return by_key, linkable
