@@ -26,7 +26,8 @@ lint: build .venv/has-lint
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --workspace --all-targets -- -D warnings
 
 BENCHES := standardize.py exchange_keys.py interfaces.py streaming.py limits.py matching.py "accuracy.py --ablations" \
-	dedupe.py "dedupe.py --hostile" scale.py index.py service.py database.py report.py review.py spark.py
+	dedupe.py "dedupe.py --hostile" scale.py index.py service.py database.py report.py review.py spark.py \
+	spark_dedupe.py
 
 # Each runs to its end, and the target fails afterwards if any missed a figure.
 bench: build .venv/has-test .venv/has-bench
