@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise.database.results import TEXT
+from samewise.matching import arrays
 from samewise.matching.arrays import text
 from samewise.matching.matches import SIDES
 
@@ -32,4 +33,4 @@ def joined(*parts: pa.ChunkedArray | str) -> pa.ChunkedArray:
 
 
 def chained(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk for column in columns for chunk in text(column).chunks], TEXT)
+    return arrays.chained(pa.chunked_array([], TEXT), *map(text, columns))

@@ -91,10 +91,11 @@ class Index:
         matcher, data = Matcher(party, profile, options), to_frame(data).loaded()
         (table,) = matcher._inputs([data], id, columns, threads)
         require_ids([table] if table.rows else [], "an index")
+        decided = None
         if decisions is not None:
             from samewise.matching.decisions import decided_in
 
-            decided_in(decisions, [table])  # refuses those that are about other records
+            decided = decided_in(decisions, [table]).given
         # What suits a few rows would not suit the file that they grow into.
         if profile is None and table.rows >= _FEWEST_ROWS_TO_ADAPT:
             profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
@@ -105,7 +106,7 @@ class Index:
                 with cls(partial, party, profile, options) as index:
                     rows = index._table(data, id, columns, threads)
                     with index._session(writes=True, threads=threads) as session:
-                        session.put_table(*rows, False, require_none, _read(decisions))
+                        session.put_table(*rows, False, require_none, decided)
             except StorageError as error:
                 raise StorageError(str(error).replace(str(partial), str(path))) from None
             try:

@@ -48,3 +48,7 @@ def are_missing(rows: pa.Table, others: pa.Table, names: list[str]) -> pa.Chunke
     nul = pa.scalar("\0", pa.large_string())
     own, theirs = (pc.binary_join_element_wise(*(text(it[name]) for name in names), nul) for it in (rows, others))
     return pc.invert(pc.is_in(own, value_set=theirs))
+
+
+def chained(first: pa.ChunkedArray, *others: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for column in (first, *others) for chunk in column.chunks], first.type)

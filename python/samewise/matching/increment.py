@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise import _core
-from samewise.matching.arrays import are_missing, text
+from samewise.matching.arrays import are_missing, chained, text
 from samewise.matching.decisions import ENDS, SCHEMA, Decided, contradiction_notes, overlaid
 from samewise.matching.matches import pair_parts
 from samewise.wording import counted
@@ -77,10 +77,6 @@ class Increment:
         self.assignments = assignments
         self._run = run
         self._earlier_run = earlier_run
-
-    @property
-    def outcome(self) -> _core.Outcome:
-        return self._run.outcome
 
     @cached_property
     def all_pairs(self) -> pa.Table:
@@ -158,15 +154,15 @@ def match_increment(
         is_left: For a link, which of some ids are the left side's. The two sides' ids must differ.
     """
     ids = text(ids)
-    leaving = ids if removed is None else _chained(ids, text(removed))
+    leaving = ids if removed is None else chained(ids, text(removed))
     candidates = store.candidates(new)
     reached = candidates.component_ids.take(_core.reached_rows(new, candidates.records, threads))
     given = SCHEMA.empty_table() if decisions is None else decisions
     # A decision may have waited for its record, and may join two that share no key.
     touched = pa.concat_tables([store.decisions_of(ids).filter(pc.field("same")), given])
-    own = store.components_of(_distinct(_chained(leaving, touched["left_id"], touched["right_id"])))
-    members = store.members(_distinct(_chained(reached, own)))
-    stored_decisions = store.decisions_of(_chained(text(members.ids), ids))
+    own = store.components_of(_distinct(chained(leaving, touched["left_id"], touched["right_id"])))
+    members = store.members(_distinct(chained(reached, own)))
+    stored_decisions = store.decisions_of(chained(text(members.ids), ids))
 
     def run(rows: pa.Table, decisions: pa.Table) -> _Run:
         left_rows = None
@@ -199,7 +195,7 @@ def _rows_to_run(members: Stored, ids: pa.ChunkedArray) -> pa.Table:
     stored = pa.table({"earlier_cluster_id": text(members.cluster_ids), "earlier_component_id": members.component_ids})
     rows = pa.concat_tables([stored, stored.take(pc.index_in(ids, value_set=stored_ids))])
     numbers = pa.arange(0, len(rows)).cast(pa.int32())
-    rows = rows.add_column(0, "id", _chained(stored_ids, ids)).append_column("row", numbers)
+    rows = rows.add_column(0, "id", chained(stored_ids, ids)).append_column("row", numbers)
     return rows.append_column("is_given", pc.greater_equal(numbers, len(stored)))
 
 
@@ -230,10 +226,6 @@ def _unused(clusters: pa.ChunkedArray, ids: pa.ChunkedArray, earlier: pa.Chunked
         fresh = pa.chunked_array([[blake2b(it, digest_size=8).hexdigest() for it in drawn]], clusters.type)
         clusters = pc.coalesce(fresh.take(pc.index_in(clusters, value_set=taken)), clusters)
     return clusters
-
-
-def _chained(*columns: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], columns[0].type)
 
 
 def _distinct(values: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -21,7 +21,7 @@ from samewise.standardization.cleaning import apply_rules, run_pipelines
 from samewise.standardization.config import ConfigSource
 from samewise.standardization.fields import Binding, Field
 from samewise.standardization.passes import Passes
-from samewise.standardization.run import _layout
+from samewise.standardization.run import output_layout
 
 
 def standardize(data: DataFrame, config: ConfigSource | None = None, **options: Unpack[Options]) -> DataFrame:
@@ -33,7 +33,7 @@ def standardize(data: DataFrame, config: ConfigSource | None = None, **options: 
     top = Top(data)
     planned = plan(top, config, **options)
     cleaning = _Cleaning(planned._binding, planned._screens, planned._threads or 1)
-    layout = _layout(top, cleaning.of_no_rows)
+    layout = output_layout(top, cleaning.of_no_rows)
     passed = [top.as_given(source) for _, source in layout if isinstance(source, str)]
     frame, rows = numbered(top.frame.select(*passed, cleaning.kernel(top).alias("it")).select(*passed, "it.*"), ROW)
     screened = cleaning.with_shared(frame)

@@ -34,7 +34,7 @@ class Run:
 
     def layouts(self) -> Iterator[tuple[Frame, Layout]]:
         for part, cleaned in self._passes.parts():
-            layout = _layout(part, cleaned)
+            layout = output_layout(part, cleaned)
             self._sources = [(name, it if isinstance(it, str) else None) for name, it in layout]
             yield part, layout
         self._findings = self._plan._findings(self._passes)
@@ -79,7 +79,7 @@ def as_reader(parts: Iterator[pa.Table]) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(first.schema, batches)
 
 
-def _layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.ChunkedArray | str]]:
+def output_layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.ChunkedArray | str]]:
     read_from: dict[str, list[tuple[str, pa.ChunkedArray | str]]] = {}
     for each in cleaned:
         read_from.setdefault(frame.name_for(each.field.column), []).append((each.field.name, each.values))
