@@ -134,15 +134,34 @@ def test_two_increments_at_once_see_each_other(database_url):
     assert len({cluster_ids(database_url)[id] for id in "wxyz"}) == 1
 
 
-def test_an_increment_needs_a_full_run_with_current_keys(database_url):
-    job = Database(database_url).job("a")
+def test_an_increment_needs_a_full_run(database_url):
     with pytest.raises(sw.DataError, match="no full run"):
-        job.increment(ROWS[:1])
-    job.dedupe(ROWS[:20])
-    execute(database_url, "UPDATE samewise_profiles SET keys_version = 'older'")
-    with pytest.raises(sw.DataError, match="another version"):
-        job.increment(ROWS[20:21])
-    assert len(cluster_ids(database_url)) == 20
+        Database(database_url).job("a").increment(ROWS[:1])
+
+
+@pytest.mark.parametrize("others", [[], [ROWS[300:320]]])
+def test_the_keys_of_another_release_are_made_again(database_url, others):
+    database, keys = Database(database_url), "SELECT keyhash, id FROM samewise_cluster_keys WHERE job_id = '{}'"
+    for job in map(database.job, ["a", "same release", "idle"]):
+        (job.link if others else job.dedupe)(ROWS[:20], *others, matcher=MATCHER)
+    execute(
+        database_url,
+        "UPDATE samewise_profiles SET keys_version = 'older' WHERE job_id <> 'same release'",
+        "UPDATE samewise_cluster_keys SET keyhash = keyhash + 1 WHERE job_id <> 'same release'",
+    )
+    for job in map(database.job, ["a", "same release"]):
+        job.increment(*[None] * len(others), [{**ROWS[0], "id": "again"}])
+    assert outcome(database_url, "a") == outcome(database_url, "same release")
+    assert set(execute(database_url, keys.format("a"))) == set(execute(database_url, keys.format("same release")))
+    assert execute(database_url, "SELECT job_id FROM samewise_profiles WHERE keys_version = 'older'") == [("idle",)]
+
+
+def test_rows_that_are_sent_again_do_not_crowd_their_own_key(database_url):
+    crowd = [{**row, "phone": "413 555 0112"} for row in ROWS[:60]]
+    job = Database(database_url).job("a")
+    job.dedupe(crowd, matcher=sw.Matcher(profile="default", options={"keyprofile": "PNR6^1"}))
+    job.increment(crowd)
+    assert execute(database_url, "SELECT count(*) FROM samewise_cluster_keys WHERE place IS NOT NULL") == [(0,)]
 
 
 def test_an_increment_reads_few_rows_of_a_large_job(postgres):
@@ -161,8 +180,8 @@ def test_an_increment_reads_few_rows_of_a_large_job(postgres):
 
     before = rows_read()
     assert re.match("5 new records", str(job.increment(rows[:5])))
-    # About 500 candidates and their 1,000 keys. A scan of even the matches would add over 1,000.
-    assert 0 < rows_read() - before < 2000
+    # Some 500 candidates, and their keys to find and to count. A scan of even the matches would add over 1,000.
+    assert 0 < rows_read() - before < 2800
 
 
 def test_dates_that_show_their_order_are_not_read_in_the_full_runs(database_url):

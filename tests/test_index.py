@@ -220,6 +220,28 @@ def test_build_gives_the_clusters_of_dedupe(tmp_path):
         sw.Index.build(tmp_path / "it.index", rows)
 
 
+def test_a_built_index_has_the_profile_of_dedupe_and_the_keys_that_it_would_make_later(tmp_path):
+    def keys(name):
+        with closing(sqlite3.connect(tmp_path / name)) as connection:
+            return connection.execute("SELECT * FROM keys").fetchall()
+
+    rows = [{**row, "phone": "413 555 0147"} if at % 3 else row for at, row in enumerate(messy(600, 4))]
+    with (
+        sw.Index.build(tmp_path / "built", rows) as built,
+        sw.Index(tmp_path / "added", profile=built.profile) as added,
+    ):
+        assert built.profile == sw.dedupe(rows).profile
+        added.add(rows)
+        assert keys("built") == keys("added")
+        assert built.records() == added.records()
+
+
+def test_an_error_of_the_callers_own_database_is_not_laid_at_the_index(index):
+    with closing(sqlite3.connect(":memory:")) as own, pytest.raises(sqlite3.OperationalError, match="no such table"):
+        index.add([{"id": 1, **ANN}], before_commit=lambda _: own.execute("DELETE FROM absent"))
+    assert len(index) == 0
+
+
 def test_the_commands(tmp_path, monkeypatch):
     def run(*arguments, status=0):
         result = CliRunner().invoke(main, ["index", *arguments])
@@ -259,6 +281,15 @@ def test_a_removed_record_does_not_live_on_in_its_cluster_id(index):
     assert index.get(2)["cluster_id"] == moved["cluster_id"] != founded
 
 
+def test_nor_in_the_id_of_a_cluster_that_it_has_left(index):
+    founded = index.add({"id": 1, **ANN, "phone": "413 555 0147"}).cluster_id
+    index.add([{"id": 2, **ANN}, {"id": 3, **ANN, "city": "Leeds"}])
+    index.add([], decisions=[{"left_id": 1, "right_id": it, "decision": "different"} for it in (2, 3)])
+    assert index.get(2)["cluster_id"] == founded != index.get(1)["cluster_id"]
+    assert [it["id"] for it in index.remove(1)] == [2, 3]
+    assert founded not in index.records()["cluster_id"].to_pylist()
+
+
 def test_a_record_that_fits_two_people_is_a_duplicate_and_its_move_is_reported(index):
     home = {"lastname": "Okonkwo", "dob": "1971-04-19", "phone": "413 555 0147", "address1": "14 Alder Close"}
     index.add([{"id": 1, "firstname": "Samuel", **home}, {"id": 2, "firstname": "Sam", **home}])
@@ -275,4 +306,4 @@ def test_later_tables_teach_the_date_order_and_the_columns(index, tmp_path):
     index.add({"id": 4, "fullname": "Di Ng", "dob": "07/08/1990"})
     assert index.get(3)["phone"] == "413 555 0112"
     assert index.search({**ANN, "dob": "1971-04-03"})[0]["dobcategory"] == "Exact"
-    assert index.records()["dob"].to_pylist()[2:] == ["05 JUN 1980", "07 AUG 1990"]
+    assert index.records()["dob"].to_pylist() == ["03 APR 1971", "23 NOV 1950", "05 JUN 1980", "07 AUG 1990"]

@@ -54,3 +54,22 @@ def test_headers_that_never_end_are_given_up_on(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import samewise.service.connection as it\nit.MOST_HEADER_SECONDS = 1\n")
     with running_server(env={"PYTHONPATH": str(tmp_path)}) as url, client_of(url) as client:
         assert exchange(client, b"") == exchange(client, HEALTH) == (408, "headers")
+
+
+def test_a_connection_stays_open_for_a_slow_request_and_not_for_the_rest_of_a_refused_body(client):
+    def status(connection, request):
+        connection.sendall(request)
+        with HTTPResponse(connection) as reply:
+            reply.begin()
+            reply.read()
+            return reply.status
+
+    address, body = (client.base_url.host, client.base_url.port), json.dumps({"record": PERSON}).encode()
+    head = b"POST /v1/individual/keys HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+    with socket.create_connection(address, 20) as slow, socket.create_connection(address, 20) as refused:
+        assert status(slow, HEALTH + b"a\r\n\r\n") == 200
+        slow.sendall(head % len(body))
+        assert status(refused, head % 10**9) == 413
+        refused.sendall(b" ")
+        assert refused.recv(1) == b""
+        assert status(slow, body) == 200

@@ -16,14 +16,18 @@ from samewise.matching.inputs import Input, require_ids
 from samewise.matching.matcher import Matcher
 from samewise.matching.profile import Profile, compiled
 
+FORMAT = 1
+
 
 class FullRun:
     """The profile of a run of `keys`, `dedupe` or `link`, and how it read each input."""
 
     def __init__(self, keys_version: str, profile: str, reading: str) -> None:
-        self._keys_version = keys_version
-        self._profile = profile
         whole = json.loads(reading)
+        if whole["format"] != FORMAT:
+            raise DataError(f"the job has format {whole['format']}, and this release reads format {FORMAT}")
+        self.has_current_keys = keys_version == _core.KEYS_VERSION
+        self._profile = profile
         self.one_to_one: bool = whole["one_to_one"]
         self._inputs: list[dict[str, Any]] = whole["inputs"]
 
@@ -44,7 +48,7 @@ class FullRun:
             "keys_version": _core.KEYS_VERSION,
             "key_profile": profile.key_profile,
             "profile": profile._matcher.profile_json(),
-            "reading": json.dumps({"one_to_one": one_to_one, "inputs": list(map(_how_read, inputs))}),
+            "reading": json.dumps({"format": FORMAT, "one_to_one": one_to_one, "inputs": list(map(_how_read, inputs))}),
         }
         return pa.Table.from_pylist([run])
 
@@ -55,10 +59,6 @@ class FullRun:
     @property
     def id_columns(self) -> list[str]:
         return [how["id"] for how in self._inputs]
-
-    def require_current(self) -> None:
-        if self._keys_version != _core.KEYS_VERSION:
-            raise DataError("the job's keys were made by another version of samewise; run it in full again")
 
     def read(self, at: int, frame: Frame, id: str | None, columns: Columns | None, threads: int | None) -> Input:
         """Read new rows as the input `at` was. A few rows may not show what a column holds, or the order of dates."""

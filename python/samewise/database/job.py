@@ -14,7 +14,7 @@ from samewise.database.keyed import KeyedTable
 from samewise.database.results import Results
 from samewise.database.sides import chained, sides_of
 from samewise.document import checked_threads
-from samewise.errors import ConfigError
+from samewise.errors import ConfigError, DataError
 from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns
@@ -96,7 +96,9 @@ class Job:
         frame = to_frame(data).loaded()
         with self._results() as results:
             run = FullRun.load(results, "keys_profile", "keys")
-            run.require_current()
+            if not run.has_current_keys:
+                # Only the keys are stored, and not the values to make them from.
+                raise DataError("the job's keys were made by another version of samewise; run it in full again")
             table = run.read(0, frame, id, columns, threads)
             records = run.profile._matcher.prepare([table.cell_parts()], threads)
             (_, rows), *keys = records.keys(0, table.rows, threads)

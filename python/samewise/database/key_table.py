@@ -1,61 +1,67 @@
-"""The hashed keys by which an increment finds its candidates.
-
-A key that more than `MAX_BLOCK` records share is crowded. Its rows from then on have a place, which sorts as a batch
-sorts an oversized block, so that a look-up reads a bounded number of rows whatever the key.
-"""
+"""A job's table of hashed keys. An entry without a place has a null one."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samewise import _core
-from samewise.database.results import Results
+from samewise.database.results import Among, Results
+from samewise.matching.stored_keys import REACH, RecordKeys
 
+_KEYS, _CROWDED = KINDS = ("cluster_keys", "crowded_keys")
+_UNPLACED = "place IS NULL"
 _PLACE_BYTES = 200
 _ROWS_IN_A_PART = 1 << 18
 
 
-class KeyTable:
-    """The keys of some records, to look up in a job's tables and then to add to them."""
+class JobKeys:
+    """It is a `KeyTable`, which lists records by their tagged ids."""
 
-    def __init__(self, results: Results, ids: pa.ChunkedArray, records: _core.Prepared, threads: int | None) -> None:
+    def __init__(self, results: Results) -> None:
         self._results = results
-        self._ids = ids.combine_chunks()
-        self._records = records
-        entries, crowded = _core.key_hashes(records, threads)
-        numbers = pa.Array.from_buffers(pa.int64(), len(entries) // 8, [None, pa.py_buffer(entries)])
-        pairs = pa.FixedSizeListArray.from_arrays(numbers, 2)
-        self._keys = pa.table({"keyhash": pc.list_element(pairs, 0), "row": pc.list_element(pairs, 1)})
-        self._crowded = pa.array(crowded, pa.int64())
-        self._crowded_before = pa.array([], pa.int64())
 
-    def look_up(self) -> pa.ChunkedArray:
-        """Return the ids of the stored records that share a key with these. An id may come several times."""
-        hashes = self._keys["keyhash"]
-        found = self._results.select("cluster_keys", ["keyhash", "id"], ("keyhash", hashes), "place IS NULL")
-        self._crowded_before = pc.unique(self._results.select("crowded_keys", ["keyhash"], ("keyhash", hashes))[0])
-        sizes = pc.value_counts(pa.chunked_array([*hashes.chunks, *found["keyhash"].chunks], pa.int64()))
-        full = sizes.field("values").filter(pc.greater(sizes.field("counts"), _core.MAX_BLOCK))
-        self._crowded = pc.unique(pa.concat_arrays([full, self._crowded_before]))
+    def unplaced(self, keys: list[int]) -> pa.ChunkedArray:
+        return self._results.select(_KEYS, ["id"], _among(keys), _UNPLACED)["id"]
 
-        crowded = self._keys.filter(pc.is_in(hashes, self._crowded_before))
-        if not crowded.num_rows:
-            return found["id"]
-        spots = pa.table({"keyhash": crowded["keyhash"], "place": self._places().take(crowded["row"])})
-        near = self._results.nearest("cluster_keys", spots, _core.WINDOW // 2)
-        return pa.chunked_array([*found["id"].chunks, *near.chunks], near.type)
+    def count_unplaced(self, keys: list[int]) -> dict[int, int]:
+        return self._results.count(_KEYS, _among(keys), _UNPLACED)
 
-    def add(self) -> None:
-        places = self._places() if len(self._crowded) else pa.nulls(len(self._ids), pa.binary())
+    def crowded(self, keys: list[int]) -> set[int]:
+        return set(self._results.select(_CROWDED, ["keyhash"], _among(keys))[0].to_pylist())
+
+    def nearest(self, spots: list[tuple[int, str]]) -> pa.ChunkedArray:
+        keys, places = zip(*spots, strict=True)
+        return self._results.nearest(_KEYS, pa.table({"keyhash": keys, "place": _stored(list(places))}), REACH)
+
+    def replace(self, keys: RecordKeys, ids: pa.ChunkedArray) -> None:
+        """Store the keys of the records `ids`, in place of all of the job's."""
+        for kind in KINDS:
+            self._results.clear(kind)
+        self._add(keys, ids, keys.crowded_in(None), set())
+
+    def update(self, keys: RecordKeys, ids: pa.ChunkedArray) -> None:
+        """Store the keys of the records `ids`, in place of those that they had."""
+        self._results.delete(_KEYS, ("id", ids))
+        crowded = keys.crowded_in(self)
+        self._add(keys, ids, crowded, self.crowded(crowded))
+
+    def _add(self, keys: RecordKeys, ids: pa.ChunkedArray, crowded: list[int], listed: set[int]) -> None:
+        numbers = pa.Array.from_buffers(pa.int64(), len(keys.entries), [None, pa.py_buffer(keys.entries)])
+        entries, ids = pa.FixedSizeListArray.from_arrays(numbers, 2), ids.combine_chunks()
+        places, to_place = _stored(keys.places if crowded else []), pa.array(crowded, pa.int64())
 
         def part(start: int) -> pa.Table:
-            hashes, rows = self._keys.slice(start, _ROWS_IN_A_PART).columns
-            placed = pc.if_else(pc.is_in(hashes, self._crowded), rows, None)
-            return pa.table({"keyhash": hashes, "id": self._ids.take(rows), "place": places.take(placed)})
+            hashes, rows = (pc.list_element(entries.slice(start, _ROWS_IN_A_PART), at) for at in (0, 1))
+            placed = pc.if_else(pc.is_in(hashes, to_place), rows, None)
+            return pa.table({"keyhash": hashes, "id": ids.take(rows), "place": places.take(placed)})
 
-        self._results.add("cluster_keys", map(part, range(0, len(self._keys) or 1, _ROWS_IN_A_PART)))
-        newly = self._crowded.filter(pc.invert(pc.is_in(self._crowded, self._crowded_before)))
-        self._results.add("crowded_keys", [pa.table({"keyhash": newly})])
+        self._results.add(_KEYS, map(part, range(0, len(keys) or 1, _ROWS_IN_A_PART)))
+        newly = pa.array([key for key in crowded if key not in listed], pa.int64())
+        self._results.add(_CROWDED, [pa.table({"keyhash": newly})])
 
-    def _places(self) -> pa.Array:
-        # Bytes sort alike under every collation, and an index entry must fit in a page.
-        return pc.binary_slice(pa.array(_core.places(self._records), pa.binary()), 0, _PLACE_BYTES)
+
+def _among(keys: list[int]) -> Among:
+    return "keyhash", pa.chunked_array([keys], pa.int64())
+
+
+def _stored(places: list[str]) -> pa.Array:
+    """Bytes sort alike under every collation, and an index entry must fit in a page."""
+    return pc.binary_slice(pa.array(places, pa.binary()), 0, _PLACE_BYTES)

@@ -1,6 +1,6 @@
 """A job's clusters, with all that matching further rows against them needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise import _core
+from samewise.database import key_table
 from samewise.database.decision_table import DecisionTable
 from samewise.database.full_run import FullRun
-from samewise.database.key_table import KeyTable
+from samewise.database.key_table import JobKeys
 from samewise.database.results import Results
-from samewise.database.sides import chained, joined, of_side, sides_of, tag, tagged
+from samewise.database.sides import chained, of_side, sides_of, tag, tagged, tagged_rows
 from samewise.errors import ConfigError
 from samewise.io.frames import Frame
 from samewise.matching.arrays import text
@@ -23,6 +24,7 @@ from samewise.matching.inputs import Input
 from samewise.matching.matcher import for_each
 from samewise.matching.matches import SIDE, SIDES, Matches
 from samewise.matching.profile import Profile
+from samewise.matching.stored_keys import RecordKeys
 
 _STORED = [SIDE, "id", "cluster_id", "component_id", "matched_values"]
 _MERGES = ["retired_cluster_id", "cluster_id"]
@@ -31,13 +33,13 @@ _MERGES = ["retired_cluster_id", "cluster_id"]
 class KeyedTable:
     """The `Store` of one job. In a link, its ids are tagged with their side."""
 
-    _REPLACED = ("profiles", "clusters", "matches", "merges", "cluster_keys", "crowded_keys")
-    KINDS = (*_REPLACED, "decisions")
+    _REPLACED = ("profiles", "clusters", "matches", "merges")
+    KINDS = (*_REPLACED, *key_table.KINDS, "decisions")
 
     def __init__(self, results: Results, threads: int | None) -> None:
         self._results = results
         self._threads = threads
-        self._keys: KeyTable
+        self._keys = JobKeys(results)
 
     def replace(self, matches: Matches, one_to_one: bool, decisions: pa.Table, keeps_ids: bool) -> None:
         """Store a full run and the `decisions` that it was given. With `keeps_ids`, it takes the stored cluster ids."""
@@ -57,12 +59,11 @@ class KeyedTable:
         moves = moves.filter(pc.invert(pc.is_in(moves[0], value_set=clusters)))
         self._results.add("merges", [moves.group_by(_MERGES, use_threads=False).aggregate([])])
         self._decisions.add(decisions)
-        KeyTable(self._results, ids, records, self._threads).add()
+        self._keys.replace(RecordKeys(records, self._threads), ids)
 
     def increment(
         self, frames: Sequence[Frame | None], id: Any, columns: Columns | None, decisions: pa.Table
     ) -> Increment:
-        self._run.require_current()
         if self._run.one_to_one:
             raise ConfigError("a one-to-one link has no increments; run it in full")
         if len(frames) != len(self._sides):
@@ -74,11 +75,13 @@ class KeyedTable:
         }
         ids, values, records = self._prepared(inputs)
 
-        self._keys = KeyTable(self._results, ids, records, self._threads)
+        if not self._run.has_current_keys:
+            self._renew_keys()
         is_left = (lambda ids: pc.starts_with(ids, tag(SIDES[0]))) if self._is_link else None
         given = self._decisions.tagged(decisions)
         increment = match_increment(self, ids, records, decisions=given, is_left=is_left, threads=self._threads)
         self._apply(increment, ids, values)
+        self._keys.update(RecordKeys(records, self._threads), ids)
         self._decisions.add(decisions)
         return increment
 
@@ -90,7 +93,7 @@ class KeyedTable:
         return self._decisions.touching(text(ids))
 
     def candidates(self, new: _core.Prepared) -> Stored:
-        return self._stored(self._by_id(self._keys.look_up(), _STORED))
+        return self._stored(self._by_id(chained(RecordKeys(new, self._threads).met_in(self._keys)), _STORED))
 
     def components_of(self, ids: pa.ChunkedArray) -> pa.ChunkedArray:
         return self._by_id(ids, [SIDE, "id", "component_id"])["component_id"]
@@ -118,12 +121,18 @@ class KeyedTable:
     def _decisions(self) -> DecisionTable:
         return DecisionTable(self._results, self._sides)
 
+    def _renew_keys(self) -> None:
+        """Make them again from the stored values. The clusters stay as they are."""
+        stored = self._stored(self._results.select("clusters", _STORED))
+        self._keys.replace(RecordKeys(stored.records, self._threads), stored.ids)
+        self._results.update("profiles", "keys_version", _core.KEYS_VERSION)
+
     def _earlier(self, inputs: Sequence[Input]) -> tuple[pa.Table, pa.Table]:
         """Return the stored `id` and `cluster_id`, and the merges, unless `inputs` are known by other ids."""
         run = FullRun.find(self._results, "profiles")
         if run and run.id_columns == [it.id_column for it in inputs]:
             rows = self._results.select("clusters", [SIDE, "id", "cluster_id"])
-            ids = joined(rows[SIDE], ":", rows["id"]) if len(inputs) > 1 else rows["id"]
+            ids = tagged_rows(rows, sides_of(len(inputs)))
             return pa.table({"id": ids, "cluster_id": rows["cluster_id"]}), self._results.select("merges", _MERGES)
         if run and len(DecisionTable(self._results, sides_of(len(run.id_columns))).all()):
             raise ConfigError(
@@ -152,10 +161,7 @@ class KeyedTable:
 
     def _stored(self, rows: pa.Table) -> Stored:
         records = self.profile._matcher.prepare_stored(rows["matched_values"].to_pylist(), self._threads)
-        return Stored(self._ids_of(rows), rows["cluster_id"], rows["component_id"], records)
-
-    def _ids_of(self, rows: pa.Table) -> pa.ChunkedArray:
-        return joined(rows[SIDE], ":", rows["id"]) if self._is_link else rows["id"]
+        return Stored(tagged_rows(rows, self._sides), rows["cluster_id"], rows["component_id"], records)
 
     def _apply(self, increment: Increment, given_ids: pa.ChunkedArray, given_values: pa.ChunkedArray) -> None:
         has_changed = (pc.field("cluster_id") != pc.field("earlier_cluster_id")) | (
@@ -163,7 +169,7 @@ class KeyedTable:
         )
         changed = increment.assignments.filter(pc.field("is_given") | has_changed)
         kept = self._by_id(changed.filter(~pc.field("is_given"))["id"], [SIDE, "id", "matched_values"])
-        at = pc.index_in(changed["id"], value_set=chained([given_ids, self._ids_of(kept)]))
+        at = pc.index_in(changed["id"], value_set=chained([given_ids, tagged_rows(kept, self._sides)]))
         values = chained([given_values, kept["matched_values"]]).take(at)
         for side in self._sides:
             self._results.delete("clusters", ("id", of_side(side, changed["id"])), f"{SIDE} = '{side}'")
@@ -175,8 +181,6 @@ class KeyedTable:
         # A split can bring a retired id back into use.
         self._results.delete("merges", ("retired_cluster_id", changed["cluster_id"]))
         self._results.add("merges", [increment.merges])
-        self._results.delete("cluster_keys", ("id", given_ids))
-        self._keys.add()
 
     def _add_clusters(self, ids: pa.ChunkedArray, *others: pa.ChunkedArray) -> None:
         sides = pc.replace_substring_regex(ids, "(?s):.*", "") if self._is_link else pa.repeat("", len(ids))
@@ -186,7 +190,7 @@ class KeyedTable:
         return pc.replace_substring_regex(ids, "^[^:]*:", "", max_replacements=1) if self._is_link else ids
 
 
-def _with_ids(pairs: pa.Table, respelled: Any) -> pa.Table:
+def _with_ids(pairs: pa.Table, respelled: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> pa.Table:
     for at, name in enumerate(["left_id", "right_id"]):
         pairs = pairs.set_column(at, name, respelled(pa.chunked_array(pairs[name])))
     return pairs

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -80,6 +81,12 @@ class Results:
         found = self._transaction.fetch(sql, *parameters)
         return found.cast(pa.schema((name, pa.int64() if name in _NUMBERS else TEXT) for name in columns))
 
+    def count(self, kind: str, among: Among, also: str) -> dict[Any, int]:
+        """Return how many rows have each of the values that any has."""
+        (column, _), (where, parameters) = among, self._where(among)
+        sql = f"SELECT {column}, count(*) FROM {self._table(kind)} WHERE {where} AND {also} GROUP BY {column}"
+        return dict(zip(*(it.to_pylist() for it in self._transaction.fetch(sql, *parameters).columns), strict=True))
+
     def only_row(self, kind: str, columns: Sequence[str]) -> dict[str, str] | None:
         return next(iter(self.select(kind, columns).to_pylist()), None) if self.exists(kind) else None
 
@@ -103,6 +110,9 @@ class Results:
             SELECT id FROM ({select} AND place < $3 ORDER BY place DESC LIMIT {count}) AS earlier"""
         parameters = spots.add_column(0, JOB_ID, pa.repeat(self._job, len(spots)))
         return self._transaction.fetch_for_each(sql, parameters)[0].cast(TEXT)
+
+    def update(self, kind: str, column: str, value: str) -> None:
+        self._transaction.run(f"UPDATE {self._table(kind)} SET {column} = $1 WHERE {JOB_ID} = $2", value, self._job)
 
     def delete(self, kind: str, among: Among, also: str = "TRUE") -> None:
         where, parameters = self._where(among)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from samewise.database.results import TEXT
 from samewise.matching import arrays
 from samewise.matching.arrays import text
-from samewise.matching.matches import SIDES
+from samewise.matching.matches import SIDE, SIDES
 
 
 def sides_of(inputs: int) -> Sequence[str]:
@@ -20,7 +20,12 @@ def tag(side: str) -> str:
 
 
 def tagged(side: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
-    return joined(tag(side), ids) if side else ids
+    return _joined(tag(side), ids) if side else ids
+
+
+def tagged_rows(rows: pa.Table, sides: Sequence[str]) -> pa.ChunkedArray:
+    """Return the ids of stored rows, each of which has its `side`."""
+    return _joined(rows[SIDE], ":", rows["id"]) if len(sides) > 1 else rows["id"]
 
 
 def of_side(side: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -28,7 +33,7 @@ def of_side(side: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_slice_codeunits(ids.filter(pc.starts_with(ids, tag(side))), len(tag(side)))
 
 
-def joined(*parts: pa.ChunkedArray | str) -> pa.ChunkedArray:
+def _joined(*parts: pa.ChunkedArray | str) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(*(pa.scalar(it, TEXT) if isinstance(it, str) else it for it in (*parts, "")))
 
 

@@ -1,39 +1,35 @@
 """Stored records and their keys, for applications that have no key table of their own."""
 
 import json
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 from typing import Any, Self, final
 
 import pyarrow as pa
 
 from samewise import _core
 from samewise.document import Node
-from samewise.errors import ConfigError, DataError, StorageError, UnknownIdError
+from samewise.errors import ConfigError, DataError, UnknownIdError
+from samewise.index.building import build
 from samewise.index.file import FORMAT, IndexFile
-from samewise.index.ids import UNFIT, Id, checked_id, id_key, new_id
+from samewise.index.ids import Id, checked_id, id_key, new_id, table_ids
 from samewise.index.results import Added, AddedRows
-from samewise.index.session import MATCHES_SHOWN, Session, id_column, require_all, require_none
-from samewise.index.settings import Reading, Settings, first_settings, setting, stored_matcher
+from samewise.index.session import MATCHES_SHOWN, Session, require_all, require_none
+from samewise.index.settings import Reading, Settings, save_first_settings, save_setting, setting, stored_matcher
 from samewise.index.store import IndexStore
-from samewise.io import check_destination
-from samewise.io.destination import explaining_failures
 from samewise.io.formats import StrPath
 from samewise.io.frames import to_frame
 from samewise.io.headers import all_named
-from samewise.io.scratch import scratch_folder
-from samewise.matching.arrays import text
 from samewise.matching.columns import Columns, attributes, checked_columns
-from samewise.matching.inputs import Input, require_ids
+from samewise.matching.inputs import Input
 from samewise.matching.matcher import Matcher, Record, require_room
 from samewise.matching.options import OptionSource
 from samewise.matching.profile import Profile, ProfileSource, compiled
 from samewise.wording import counted
 
 __all__ = ["Added", "AddedRows", "Index"]
-
-_FEWEST_ROWS_TO_ADAPT = 1000
 
 
 @final
@@ -58,8 +54,11 @@ class Index:
         *,
         create: bool = True,
     ) -> None:
-        wanted = Matcher(party, profile, options) if create else None
-        self._file = IndexFile(path, wanted and first_settings(wanted))
+        fill = None
+        if create:
+            wanted = Matcher(party, profile, options)
+            fill = partial(save_first_settings, profile=wanted.profile, reading=Reading.first(wanted))
+        self._file = IndexFile(path, fill)
         self._known: tuple[str, Settings] | None = None
         try:
             with self._file.transaction() as connection:
@@ -84,37 +83,7 @@ class Index:
         threads: int | None = None,
     ) -> "Index":
         """Make a new index of a table. Without a `profile`, the default one is adapted to it, as `dedupe` does."""
-        taken = DataError(f"{path} exists, and is never overwritten; add to it, or choose another name")
-        if Path(path).exists():
-            raise taken
-        check_destination(path)
-        matcher, data = Matcher(party, profile, options), to_frame(data).loaded()
-        (table,) = matcher._inputs([data], id, columns, threads)
-        require_ids([table] if table.rows else [], "an index")
-        decided = None
-        if decisions is not None:
-            from samewise.matching.decisions import decided_in
-
-            decided = decided_in(decisions, [table]).given
-        # What suits a few rows would not suit the file that they grow into.
-        if profile is None and table.rows >= _FEWEST_ROWS_TO_ADAPT:
-            profile = compiled(matcher._outcome([table], False, threads).profile_json(), matcher.profile._switched_off)
-        # It takes its name only once it is whole.
-        with explaining_failures(path), scratch_folder(Path(path).absolute().parent) as folder:
-            partial = folder / Path(path).name
-            try:
-                with cls(partial, party, profile, options) as index:
-                    rows = index._table(data, id, columns, threads)
-                    with index._session(writes=True, threads=threads) as session:
-                        session.put_table(*rows, False, require_none, decided)
-            except StorageError as error:
-                raise StorageError(str(error).replace(str(partial), str(path))) from None
-            try:
-                Path(path).touch(0o600, exist_ok=False)
-            except FileExistsError:
-                raise taken from None
-            Path(f"{path}-wal").unlink(missing_ok=True)  # that of a deleted index would be taken for this one's
-            partial.replace(path)
+        build(path, data, Matcher(party, profile, options), id, columns, decisions, threads)
         return cls(path, create=False)
 
     @property
@@ -135,7 +104,7 @@ class Index:
         Each has its `id`, its `cluster_id` and the fields of `compare`.
         """
         limit = Node(limit, "limit").positive_integer()
-        with self._session() as session:
+        with self._session(searches=True) as session:
             return session.search(record, columns, limit)
 
     def get(self, id: Id) -> dict[str, Any]:
@@ -178,15 +147,22 @@ class Index:
         Node(refuse_duplicate, "refuse_duplicate").flag()
         leaving = IndexStore.with_ids if Node(replace, "replace").flag() else require_none
         if not isinstance(data, Mapping):
-            table, ids, given = self._table(data, id, columns, threads)
+            table, given = self._table(data, id, columns, threads)
+            ids = table_ids(table)
             require_room([table], Node(cluster_column, "cluster_column").new_name([]))
             decided = _read(decisions)
             with self._session(writes=True, threads=threads) as session:
                 increment = session.put_table(table, ids, given, refuse_duplicate, leaving, decided)
                 added = AddedRows(table, increment, cluster_column)
-                if before_commit:
-                    before_commit(added)
-            return added
+                try:
+                    if before_commit:
+                        before_commit(added)
+                    return added
+                except sqlite3.Error as error:
+                    # It is from a database of the caller's, and within this block would be taken for the index's.
+                    session.connection.rollback()
+                    failure = error
+            raise failure
         if decisions is not None:
             raise ConfigError("decisions come with a table, which may be empty: index.add([], decisions=...)")
         if id is not None and id not in data:
@@ -203,9 +179,8 @@ class Index:
         """Replace the whole record `id`, and renew its keys and its cluster."""
         own = checked_id(id)
         with self._session(writes=True) as session:
-            key = (
-                id_key(record, session.settings.reading.id_column, self.party) if isinstance(record, Mapping) else None
-            )
+            usual = session.settings.reading.id_column
+            key = id_key(record, usual, self.party) if isinstance(record, Mapping) else None
             if key is not None and record[key] is not None and str(record[key]) != str(own):
                 raise DataError(f"the record's {key!r} is not the id that is updated, and an id cannot be changed")
             return session.put_record(own, record, columns, refuse_duplicate, require_all)
@@ -241,11 +216,8 @@ class Index:
         with self._session() as session:
             store = session.store
             counts = f"{counted(len(store), 'record')} in {counted(store.cluster_count(), 'cluster')}."
-        left_out = [
-            name
-            for name, it in session.settings.reading.columns.items()
-            if not it and name != session.settings.reading.id_column
-        ]
+        reading = session.settings.reading
+        left_out = [name for name, it in reading.columns.items() if not it and name != reading.id_column]
         return counts + (f" Not stored: {all_named(left_out)}." if left_out else "")
 
     def close(self) -> None:
@@ -280,40 +252,43 @@ class Index:
             )
 
     @contextmanager
-    def _session(self, *, writes: bool = False, threads: int | None = 1) -> Iterator[Session]:
-        """Another process, of another release, may have written since the last one, so each checks the keys."""
+    def _session(self, *, writes: bool = False, searches: bool = False, threads: int | None = 1) -> Iterator[Session]:
+        """A process of another release may have written since the last one, so each that uses keys checks them."""
         with self._file.transaction(writes=writes) as connection:
-            reading = setting(connection, "reading")
-            known = self._known
-            if known is None or known[0] != reading:
-                known = self._known = reading, Settings(self._matcher, Reading(**json.loads(reading)))
-            is_fresh = setting(connection, "keys_version") == _core.KEYS_VERSION
-            if writes and not is_fresh:
-                IndexStore(connection, known[1].kernel, None).renew_keys()
-                connection.execute("UPDATE settings SET value = ? WHERE name = 'keys_version'", [_core.KEYS_VERSION])
-            if writes or is_fresh:
-                yield Session(connection, known[1], threads)
+            if not (writes or searches) or _has_fresh_keys(connection):
+                yield Session(connection, self._settings(connection), threads)
                 return
-        with self._session(writes=True, threads=threads) as renewed:
-            yield renewed
+        # In a transaction of its own, so that a refused record does not undo it.
+        with self._file.transaction(writes=True) as connection:
+            self._freshen_keys(connection)
+        with self._file.transaction(writes=True) as connection:
+            self._freshen_keys(connection)
+            yield Session(connection, self._settings(connection), threads)
 
-    def _table(
-        self, data: Any, id: str | None, columns: Columns | None, threads: int | None
-    ) -> tuple[Input, pa.ChunkedArray, Columns]:
-        """Read a table as the earlier ones were, where it has their columns. Return its ids and `columns` too."""
-        import pyarrow.compute as pc
+    def _freshen_keys(self, connection: sqlite3.Connection) -> None:
+        if not _has_fresh_keys(connection):
+            IndexStore(connection, self._settings(connection).kernel, None).renew_keys()
+            save_setting(connection, "keys_version", _core.KEYS_VERSION)
 
+    def _settings(self, connection: sqlite3.Connection) -> Settings:
+        reading, known = setting(connection, "reading"), self._known
+        if known is None or known[0] != reading:
+            known = self._known = reading, Settings(self._matcher, Reading(**json.loads(reading)))
+        return known[1]
+
+    def _table(self, data: Any, id: str | None, columns: Columns | None, threads: int | None) -> tuple[Input, Columns]:
+        """Read a table as the earlier ones were, where it has their columns. Return `columns` too, checked."""
         frame, given = to_frame(data), checked_columns(columns, self.party)
         with self._session() as session:
             reading = session.settings.reading
         id = id or (reading.id_column if reading.id_column in frame.readable_names else None)
         usual = {name: it for name, it in reading.columns.items() if name in frame.readable_names}
         (table,) = self._matcher._inputs([frame], id, {**usual, **given}, threads)
-        require_ids([table] if table.rows else [], "an index")
-        ids = text(table.frame.column(table.id_column)) if table.id_column else id_column([])
-        if pc.any(pc.match_substring_regex(ids, UNFIT)).as_py():
-            raise DataError(f"the id column {table.id_column!r} has an id with a NUL character")
-        return table, ids, given
+        return table, given
+
+
+def _has_fresh_keys(connection: sqlite3.Connection) -> bool:
+    return setting(connection, "keys_version") == _core.KEYS_VERSION
 
 
 def _read(decisions: Any) -> pa.Table | None:

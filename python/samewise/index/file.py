@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -21,17 +21,19 @@ _SCHEMA = (
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, id_is_number INTEGER NOT NULL,
         cluster_id TEXT NOT NULL, component_id INTEGER NOT NULL, record TEXT NOT NULL)""",
-    "CREATE INDEX records_by_cluster ON records (cluster_id)",
-    "CREATE INDEX records_by_component ON records (component_id)",
     """CREATE TABLE keys (
         key INTEGER NOT NULL, place TEXT NOT NULL, row INTEGER NOT NULL,
         PRIMARY KEY (key, place, row)) WITHOUT ROWID""",
     """CREATE TABLE decisions (
         left_id TEXT NOT NULL, right_id TEXT NOT NULL, same INTEGER NOT NULL,
         PRIMARY KEY (left_id, right_id, same)) WITHOUT ROWID""",
-    "CREATE INDEX decisions_by_right ON decisions (right_id)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
+)
+_INDEXES = (
+    "CREATE INDEX records_by_cluster ON records (cluster_id)",
+    "CREATE INDEX records_by_component ON records (component_id)",
+    "CREATE INDEX decisions_by_right ON decisions (right_id)",
 )
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -45,23 +47,25 @@ _CAUSES = {
 # Closing any descriptor of a file drops this process's locks on it, so none may be taken while one is being made.
 _CREATING = threading.Lock()
 
+Fill = Callable[[sqlite3.Connection], None]
+
 
 class IndexFile:
     """Connections to one index. Any number of threads and processes may read while one writes."""
 
-    def __init__(self, path: StrPath, first_settings: Mapping[str, str] | None) -> None:
-        """Open the file. With `first_settings`, make it if it is missing."""
+    def __init__(self, path: StrPath, fill: Fill | None) -> None:
+        """Open the file. With `fill`, which writes its settings and any first records, make it if it is missing."""
         self.name = os.fspath(path)
         self._path = Path(path).absolute()
         self._idle: list[sqlite3.Connection] | None = []
         self._process = os.getpid()
         self._turn = threading.Lock()
-        if first_settings is not None:
+        if fill is not None:
             self._touch()
         elif not self._path.exists():
             raise DataError(f"{self.name}: no such index")
         try:
-            self._open(first_settings)
+            self._open(fill)
         except BaseException:
             self.close()
             raise
@@ -109,14 +113,17 @@ class IndexFile:
         except OSError as error:
             raise StorageError(f"{self.name}: {error.strerror}") from None
 
-    def _open(self, first_settings: Mapping[str, str] | None) -> None:
+    def _open(self, fill: Fill | None) -> None:
         with self.transaction() as connection:
             is_new = _is_empty(connection)
         with self.transaction(writes=is_new) as connection:
-            if first_settings is not None and _is_empty(connection):
+            if fill is not None and _is_empty(connection):
                 for statement in _SCHEMA:
                     connection.execute(statement)
-                connection.executemany("INSERT INTO settings VALUES (?, ?)", first_settings.items())
+                # Before the indexes and the write-ahead log, through which every page would be written twice.
+                fill(connection)
+                for statement in _INDEXES:
+                    connection.execute(statement)
             if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise StorageError(f"{self.name}: {_CAUSES[sqlite3.SQLITE_NOTADB]}")
             if (found := connection.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
@@ -131,12 +138,12 @@ class IndexFile:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        if self._idle is None:
+        if (idle := self._idle) is None:
             raise StorageError(f"{self.name}: the index is closed")
         if self._process != os.getpid():
             raise StorageError(f"{self.name}: SQLite's locks do not survive a fork; open the index in each process")
         try:
-            connection = self._take(self._idle)
+            connection = self._take(idle)
             try:
                 yield connection
             finally:

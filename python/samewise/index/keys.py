@@ -1,85 +1,72 @@
-"""An index's table of keys.
-
-The entries of an oversized block each have a *place*, which sorts them as a batch run would. A search then reads only
-the window around its own place. The entries of other blocks have an empty one.
-"""
+"""An index's table of keys. An entry without a place has an empty one."""
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Sequence
+from itertools import chain, repeat
 
-from samewise import _core
+from samewise.matching.stored_keys import REACH, RecordKeys
 
 _ENTRIES_A_STATEMENT = 400
-_KEYS_A_QUERY = 1 << 16
-_IS_CROWDED = f"EXISTS (SELECT 1 FROM keys WHERE key = value LIMIT 1 OFFSET {_core.MAX_BLOCK})"
-_CROWDED = f"SELECT value FROM json_each(?) WHERE {_IS_CROWDED}"
-_IN_BLOCKS = "SELECT row FROM json_each(?) CROSS JOIN keys ON keys.key = value"
-_IN_WINDOW = " UNION ALL ".join(
-    f"SELECT * FROM (SELECT row FROM keys WHERE key = ?1 AND {side} LIMIT {_core.WINDOW // 2})"
-    for side in ("place < ?2 ORDER BY place DESC", "place = ?2", "place > ?2 ORDER BY place")
+_UNPLACED = "FROM json_each(?) CROSS JOIN keys ON keys.key = value AND place = ''"
+_COUNTS = "SELECT value, (SELECT count(*) FROM keys WHERE keys.key = value AND place = '') FROM json_each(?)"
+_CROWDED = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM keys WHERE keys.key = value AND place > '')"
+_NEAREST = " UNION ALL ".join(
+    f"SELECT * FROM (SELECT row FROM keys WHERE key = ?1 AND {side} LIMIT {REACH})"
+    for side in ("place > '' AND place < ?2 ORDER BY place DESC", "place = ?2", "place > ?2 ORDER BY place")
 )
-_UNPLACED = "SELECT keys.key, row FROM json_each(?) CROSS JOIN keys ON keys.key = value AND place = ''"
 
 
-class Keys:
-    """The keys of some prepared records, which are numbered from 0."""
+class IndexKeys:
+    """It is a `KeyTable`, which lists records by their rows."""
 
-    def __init__(self, records: _core.Prepared, threads: int | None) -> None:
-        self._records = records
-        entries, self._crowded_alone = _core.key_hashes(records, threads)
-        self._entries = memoryview(entries).cast("q")
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
 
-    def rows_met(self, connection: sqlite3.Connection) -> set[int]:
-        """Return the stored rows that any of the records is to be compared with."""
-        rows: set[int] = set()
-        windows: list[tuple[int, int]] = []
-        for keys, numbers in self._parts():
-            crowded = _crowded(connection, keys)
-            rows.update(*connection.execute(_IN_BLOCKS, [json.dumps(list(set(keys) - crowded))]))
-            windows += [entry for entry in zip(keys, numbers, strict=True) if entry[0] in crowded] if crowded else []
-        places = _core.places(self._records) if windows else []
-        for key, place in {(key, places[number]) for key, number in windows}:
-            rows.update(*connection.execute(_IN_WINDOW, (key, place)))
-        return rows
+    def unplaced(self, keys: list[int]) -> list[int]:
+        (rows,) = self._ask(f"SELECT json_group_array(row) {_UNPLACED}", keys).fetchone()
+        return list(json.loads(rows))
 
-    def insert(
-        self, connection: sqlite3.Connection, first_row: int, prepared: Callable[[list[int]], _core.Prepared]
-    ) -> None:
-        """Store them for rows that count on from `first_row`. `prepared` gives the records of rising stored rows."""
-        was_empty = connection.execute("SELECT 1 FROM keys LIMIT 1").fetchone() is None
-        # Sorted, and many to a statement, they load several times as fast.
-        for start in range(0, len(self._entries), 2 * _ENTRIES_A_STATEMENT):
-            entries = self._entries[start : start + 2 * _ENTRIES_A_STATEMENT].tolist()
-            values = ", ".join(repeat("(?, ?)", len(entries) // 2))
-            connection.execute(
-                f"INSERT INTO keys SELECT column1, '', column2 + ? FROM (VALUES {values})", [first_row, *entries]
-            )
-        crowded = self._crowded_alone
-        if not was_empty:
-            crowded = list({key for keys, _ in self._parts() for key in _crowded(connection, keys)})
-        if unplaced := connection.execute(_UNPLACED, [json.dumps(crowded)]).fetchall():
-            rows = sorted({row for _, row in unplaced})
-            places = dict(zip(rows, _core.places(prepared(rows)), strict=True))
-            connection.executemany(
-                "UPDATE keys SET place = ? WHERE key = ? AND place = '' AND row = ?",
-                ((places[row], key, row) for key, row in unplaced),
-            )
+    def count_unplaced(self, keys: list[int]) -> dict[int, int]:
+        return dict(self._ask(_COUNTS, keys))
 
-    def delete(self, connection: sqlite3.Connection, rows: Sequence[int]) -> None:
+    def crowded(self, keys: list[int]) -> set[int]:
+        return {key for (key,) in self._ask(_CROWDED, keys)}
+
+    def nearest(self, spots: list[tuple[int, str]]) -> list[int]:
+        return list(chain.from_iterable(row for spot in spots for row in self._connection.execute(_NEAREST, spot)))
+
+    def insert(self, keys: RecordKeys, first_row: int) -> None:
+        """Store the keys of records whose rows count on from `first_row`."""
+        is_empty = self._connection.execute("SELECT 1 FROM keys LIMIT 1").fetchone() is None
+        done = 0
+        for key in keys.crowded_in(None if is_empty else self):
+            span = keys.span(key)
+            self._insert_unplaced(keys.entries[2 * done : 2 * span.start], first_row)
+            placed = sorted((keys.places[at], first_row + at) for at in keys.entries[1::2][span.start : span.stop])
+            self._connection.executemany("INSERT INTO keys VALUES (?, ?, ?)", ((key, *it) for it in placed))
+            done = span.stop
+        self._insert_unplaced(keys.entries[2 * done :], first_row)
+
+    def delete(self, keys: RecordKeys, rows: Sequence[int]) -> None:
         """Take them out, by key, since the table has no order by row. `rows` are where the records are stored."""
-        places = _core.places(self._records)
-        connection.executemany(
+        entries = zip(keys.entries[::2], keys.entries[1::2], strict=True)
+        self._connection.executemany(
             "DELETE FROM keys WHERE key = ? AND place IN ('', ?) AND row = ?",
-            ((key, places[at], rows[at]) for key, at in zip(self._entries[::2], self._entries[1::2], strict=True)),
+            ((key, keys.places[at], rows[at]) for key, at in entries),
         )
 
-    def _parts(self) -> Iterator[tuple[list[int], Iterable[int]]]:
-        for start in range(0, len(self._entries), 2 * _KEYS_A_QUERY):
-            entries = self._entries[start : start + 2 * _KEYS_A_QUERY]
-            yield entries[::2].tolist(), entries[1::2]
+    def clear(self) -> None:
+        self._connection.execute("DELETE FROM keys")
 
+    def _insert_unplaced(self, entries: memoryview, first_row: int) -> None:
+        # Sorted, and many to a statement, they load several times as fast.
+        for start in range(0, len(entries), 2 * _ENTRIES_A_STATEMENT):
+            part = entries[start : start + 2 * _ENTRIES_A_STATEMENT].tolist()
+            values = ", ".join(repeat("(?, ?)", len(part) // 2))
+            self._connection.execute(
+                f"INSERT INTO keys SELECT column1, '', column2 + ? FROM (VALUES {values})", [first_row, *part]
+            )
 
-def _crowded(connection: sqlite3.Connection, keys: list[int]) -> set[int]:
-    return {key for (key,) in connection.execute(_CROWDED, [json.dumps(list(dict.fromkeys(keys)))])}
+    def _ask(self, query: str, keys: list[int]) -> sqlite3.Cursor:
+        return self._connection.execute(query, [json.dumps(keys)])

@@ -1,19 +1,20 @@
 """What one transaction on an index can do."""
 
+import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from samewise import _core
 from samewise.errors import DataError, DuplicateError, IdError, UnknownIdError
+from samewise.index.ids import id_column
 from samewise.index.results import Added
 from samewise.index.settings import Reading, Settings
 from samewise.index.store import IndexStore, Row
 from samewise.matching.columns import Columns, checked_columns
-from samewise.matching.inputs import DATES, Input
+from samewise.matching.inputs import Input
 from samewise.matching.matcher import Record
 from samewise.matching.records import record_cells
 from samewise.wording import counted
@@ -38,7 +39,7 @@ class Session:
 
     def search(self, record: Record, columns: Columns | None, limit: int) -> list[dict[str, Any]]:
         store = self.store
-        return store.search(store.prepare([self._stored(self._cells(record, columns))]), limit)
+        return store.search(store.prepare([self.settings.stored_record(self._cells(record, columns))]), limit)
 
     def put_record(
         self, id: str | int, record: Record, columns: Columns | None, refuse_duplicate: bool, find_leaving: Leaving
@@ -47,7 +48,7 @@ class Session:
         self._learn(self.settings.reading.after_record(attribute for attribute, _ in cells))
         store = self.store
         leaving = find_leaving(store, [str(id)])
-        stored = [self._stored(cells)]
+        stored = [self.settings.stored_record(cells)]
         if stored == ["{}"]:
             raise DataError("the record has no value in any attribute")
         new = store.prepare(stored)
@@ -71,14 +72,10 @@ class Session:
         decisions: pa.Table | None,
     ) -> "Increment":
         """`given` are the columns that the caller mapped."""
-        is_first = self.store.is_empty()
         self._learn(self.settings.reading.after_table(table, given))
         store = self.store
-        leaving = [] if is_first else find_leaving(store, ids.to_pylist())
-        if self.settings.day_first:
-            dates = dict.fromkeys((name for name, it in table.columns.items() if it in DATES), True)
-            table = replace(table, day_first=dates | table.day_first)
-        records = _core.stored_records(table.cells(), table.rows, self._threads).to_pylist()
+        leaving = [] if store.is_empty() else find_leaving(store, ids.to_pylist())
+        records = self.settings.stored_table(table, self._threads)
         new = store.prepare(records)
         increment = self._match(ids, new, decisions=decisions)
         if decisions is not None:
@@ -91,7 +88,10 @@ class Session:
     def remove(self, ids: Sequence[str]) -> "Increment":
         store = self.store
         leaving, nothing = require_all(store, ids), store.prepare([])
-        increment = self._match(id_column([]), nothing, removed=id_column(ids))
+        # After a split, a cluster that a record has left may still be named after it.
+        founded = _core.founding_ids(store.prepare([it.record for it in leaving]))
+        named_after = id_column(it.id for it in store.in_clusters(founded.to_pylist()))
+        increment = self._match(id_column([]), nothing, removed=id_column(ids), touched=named_after)
         store.write(increment, leaving, [], nothing, numbers=False)
         store.forget_decisions(ids)
         return increment
@@ -107,10 +107,6 @@ class Session:
 
         return match_increment(self.store, ids, new, **changes, threads=self._threads)
 
-    def _stored(self, cells: list[tuple[str, str]]) -> str:
-        """Day-first dates are spelled out, so that an export can be read without knowing that."""
-        return _core.stored_record(cells, self.settings.day_first or None)
-
     def _cells(self, record: Record, columns: Columns | None) -> list[tuple[str, str]]:
         party = self.settings.matcher.party
         given = {"cluster_id": None, **self.settings.reading.columns, **checked_columns(columns, party)}
@@ -122,7 +118,7 @@ class Session:
             earlier, self.settings = self.settings, Settings(self.settings.matcher, reading)
             self.settings.save(self.connection)
             if self.settings.day_first != earlier.day_first:
-                self.store.renew_keys()
+                self.store.renew_keys(lambda it: self.settings.stored_record(list(json.loads(it).items())))
 
 
 def require_none(store: IndexStore, ids: Sequence[str]) -> list[Row]:
@@ -138,10 +134,6 @@ def require_all(store: IndexStore, ids: Sequence[str]) -> list[Row]:
         which = "this id" if len(ids) == 1 else f"{len(ids) - len(rows):,} of these ids"
         raise UnknownIdError(f"the index has no record with {which}")
     return rows
-
-
-def id_column(ids: Iterable[str]) -> pa.ChunkedArray:
-    return pa.chunked_array([list(ids)], pa.large_string())
 
 
 def _refuse_duplicates(table: Input, ids: pa.ChunkedArray, increment: "Increment") -> None:

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, field, replace
 
 from samewise import _core
 from samewise.matching.columns import Columns, is_attribute
-from samewise.matching.inputs import Input
+from samewise.matching.inputs import DATES, Input
 from samewise.matching.matcher import Matcher, birth_date_order
-from samewise.matching.profile import compiled
+from samewise.matching.profile import Profile, compiled
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Reading:
     custom: list[str] = field(default_factory=list)
     day_first: bool | None = None
     infers_dates: bool = True
+
+    @classmethod
+    def first(cls, matcher: Matcher) -> "Reading":
+        return cls(infers_dates=matcher._infers_dates)
 
     def after_record(self, attributes: Iterable[str]) -> "Reading":
         return replace(self, custom=sorted({*self.custom, *(it for it in attributes if it.startswith("custom"))}))
@@ -50,17 +54,30 @@ class Settings:
         self.kernel: _core.Matcher = matcher._for(reading.custom, reading.day_first)
         self.day_first: bool = json.loads(self.kernel.profile_json())["reading"]["day_first"]
 
+    def stored_record(self, cells: list[tuple[str, str]]) -> str:
+        """Day-first dates are spelled out, so that an export can be read without knowing that."""
+        return _core.stored_record(cells, self.day_first or None)
+
+    def stored_table(self, table: Input, threads: int | None) -> list[str]:
+        """As `stored_record`, for each row. A column that shows an order of its own keeps it."""
+        if self.day_first:
+            dates = dict.fromkeys((name for name, it in table.columns.items() if it in DATES), True)
+            table = replace(table, day_first=dates | table.day_first)
+        return list(_core.stored_records(table.cells(), table.rows, threads).to_pylist())
+
     def save(self, connection: sqlite3.Connection) -> None:
-        connection.execute("UPDATE settings SET value = ? WHERE name = 'reading'", [json.dumps(asdict(self.reading))])
+        save_setting(connection, "reading", json.dumps(asdict(self.reading)))
 
 
-def first_settings(matcher: Matcher) -> dict[str, str]:
-    return {
-        "keys_version": _core.KEYS_VERSION,
-        "reading": json.dumps(asdict(Reading(infers_dates=matcher._infers_dates))),
-        "switched_off": json.dumps(sorted(matcher.profile._switched_off)),
-        "profile": matcher.profile._matcher.profile_json(),
-    }
+def save_first_settings(connection: sqlite3.Connection, profile: Profile, reading: Reading) -> None:
+    save_setting(connection, "keys_version", _core.KEYS_VERSION)
+    save_setting(connection, "reading", json.dumps(asdict(reading)))
+    save_setting(connection, "switched_off", json.dumps(sorted(profile._switched_off)))
+    save_setting(connection, "profile", profile._matcher.profile_json())
+
+
+def save_setting(connection: sqlite3.Connection, name: str, value: str) -> None:
+    connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
 
 
 def setting(connection: sqlite3.Connection, name: str) -> str:

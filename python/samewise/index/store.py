@@ -2,20 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from samewise import _core
-from samewise.index.keys import Keys
+from samewise.index.keys import IndexKeys
+from samewise.matching.stored_keys import RecordKeys
 
 if TYPE_CHECKING:
     from samewise.matching.increment import Increment, Stored
 
 _COLUMNS = "row, id, id_is_number, cluster_id, component_id, record"
+_INSERT = "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)"
 _NAMES_ANY = "left_id IN (SELECT value FROM json_each(?1)) OR right_id IN (SELECT value FROM json_each(?1))"
 
 
@@ -40,6 +42,7 @@ class IndexStore:
         self._connection = connection
         self._matcher = matcher
         self._threads = threads
+        self._keys = IndexKeys(connection)
 
     def __len__(self) -> int:
         return int(self._connection.execute("SELECT count(*) FROM records").fetchone()[0])
@@ -62,14 +65,14 @@ class IndexStore:
     def with_ids(self, ids: Iterable[str]) -> list[Row]:
         return list(map(Row._make, self._where("id", ids)))
 
-    def all(self) -> list[Any]:
-        return self._connection.execute(f"SELECT {_COLUMNS} FROM records ORDER BY row").fetchall()
+    def in_clusters(self, cluster_ids: Iterable[str]) -> list[Row]:
+        return list(map(Row._make, self._where("cluster_id", cluster_ids)))
 
     def table(self, attributes: Iterable[str]) -> pa.Table:
         """Return every record, with a column for each of `attributes` that any has."""
         import pyarrow.json
 
-        _, ids, are_numbers, clusters, _, records = _columns(self.all())
+        _, ids, are_numbers, clusters, _, records = _columns(self._all())
         names = pa.schema((name, pa.string()) for name in attributes)
         lines = pa.BufferReader("\n".join(records or ["{}"]).encode())
         values = pyarrow.json.read_json(lines, parse_options=pyarrow.json.ParseOptions(names))
@@ -117,9 +120,8 @@ class IndexStore:
         import pyarrow.compute as pc
 
         run = self._connection.executemany
-        Keys(self.prepare([it.record for it in leaving]), self._threads).delete(
-            self._connection, [it.row for it in leaving]
-        )
+        keys = RecordKeys(self.prepare([it.record for it in leaving]), self._threads)
+        self._keys.delete(keys, [it.row for it in leaving])
         run("DELETE FROM records WHERE row = ?", ((it.row,) for it in leaving))
 
         rows, field = increment.assignments, pc.field
@@ -127,27 +129,28 @@ class IndexStore:
         changed = rows.filter(~field("is_given") & (differs[0] | differs[1]))
         values = zip(*_lists(changed, "cluster_id", "component_id", "id"), strict=True)
         run("UPDATE records SET cluster_id = ?, component_id = ? WHERE id = ?", values)
+        self.insert(rows.filter(field("is_given")), records, new, numbers)
 
+    def insert(self, assigned: pa.Table, records: Sequence[str], prepared: _core.Prepared, numbers: bool) -> None:
+        """Add `records`, with the `id`, `cluster_id` and `component_id` that each is `assigned`."""
         first_row = self._last_row() + 1
-        ids, *assigned = _lists(rows.filter(field("is_given")), "id", "cluster_id", "component_id")
-        added = zip(count(first_row), ids, repeat(int(numbers)), *assigned, records)
-        run("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", added)
-        Keys(new, self._threads).insert(self._connection, first_row, self._prepared_rows)
+        ids, *clusters = _lists(assigned, "id", "cluster_id", "component_id")
+        self._connection.executemany(_INSERT, zip(count(first_row), ids, repeat(int(numbers)), *clusters, records))
+        self._keys.insert(RecordKeys(prepared, self._threads), first_row)
 
-    def renew_keys(self) -> None:
+    def renew_keys(self, respelled: Callable[[str], str] = str) -> None:
         """Keys are stored for rows in a run, so the rows are numbered afresh."""
-        rows = self.all()
-        self._connection.execute("DELETE FROM keys")
+        rows: list[Any] = [(at, *row[1:-1], respelled(row[-1])) for at, row in enumerate(self._all(), 1)]
+        self._keys.clear()
         self._connection.execute("DELETE FROM records")
-        renumbered = ((at, *row[1:]) for at, row in enumerate(rows, 1))
-        self._connection.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", renumbered)
-        Keys(self.prepare([it[-1] for it in rows]), self._threads).insert(self._connection, 1, self._prepared_rows)
+        self._connection.executemany(_INSERT, rows)
+        self._keys.insert(RecordKeys(self.prepare([it[-1] for it in rows]), self._threads), 1)
+
+    def _all(self) -> list[Any]:
+        return self._connection.execute(f"SELECT {_COLUMNS} FROM records ORDER BY row").fetchall()
 
     def _met(self, records: _core.Prepared) -> list[Any]:
-        return self._where("row", Keys(records, self._threads).rows_met(self._connection))
-
-    def _prepared_rows(self, rows: list[int]) -> _core.Prepared:
-        return self.prepare([it[-1] for it in self._where("row", rows)])
+        return self._where("row", set(chain.from_iterable(RecordKeys(records, self._threads).met_in(self._keys))))
 
     def _where(self, column: str, values: Iterable[Any]) -> list[Any]:
         query = f"SELECT {_COLUMNS} FROM records WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY row"

@@ -142,6 +142,7 @@ def match_increment(
     new: _core.Prepared,
     *,
     removed: pa.ChunkedArray | None = None,
+    touched: pa.ChunkedArray | None = None,
     decisions: pa.Table | None = None,
     is_left: Callable[[pa.ChunkedArray], pa.ChunkedArray] | None = None,
     threads: int | None = None,
@@ -150,17 +151,21 @@ def match_increment(
 
     Args:
         removed: The ids of records that leave.
+        touched: The ids of other stored records, whose components are run again too.
         decisions: New ones, which the store is to keep too.
         is_left: For a link, which of some ids are the left side's. The two sides' ids must differ.
     """
     ids = text(ids)
     leaving = ids if removed is None else chained(ids, text(removed))
     candidates = store.candidates(new)
-    reached = candidates.component_ids.take(_core.reached_rows(new, candidates.records, threads))
+    reached = candidates.component_ids
+    if len(reached):
+        reached = reached.take(_core.reached_rows(new, candidates.records, threads))
     given = SCHEMA.empty_table() if decisions is None else decisions
     # A decision may have waited for its record, and may join two that share no key.
-    touched = pa.concat_tables([store.decisions_of(ids).filter(pc.field("same")), given])
-    own = store.components_of(_distinct(chained(leaving, touched["left_id"], touched["right_id"])))
+    waiting = pa.concat_tables([store.decisions_of(ids).filter(pc.field("same")), given])
+    named = chained(leaving, waiting["left_id"], waiting["right_id"], *([] if touched is None else [touched]))
+    own = store.components_of(_distinct(named))
     members = store.members(_distinct(chained(reached, own)))
     stored_decisions = store.decisions_of(chained(text(members.ids), ids))
 
@@ -209,8 +214,9 @@ def _claims(rows: pa.Table) -> pa.ChunkedArray:
 def _untraceable(claims: pa.ChunkedArray, removed: pa.ChunkedArray, members: Stored) -> pa.ChunkedArray:
     """A cluster's id is a hash of one record, and would confirm a guess at it. So it stays only if that record does."""
     is_removed = pc.is_in(text(members.ids), value_set=text(removed))
-    bereft = text(members.cluster_ids).filter(is_removed)
-    founders = text(_core.founding_ids(members.records)).filter(pc.invert(is_removed))
+    founded = text(_core.founding_ids(members.records))
+    bereft = chained(text(members.cluster_ids).filter(is_removed), founded.filter(is_removed))
+    founders = founded.filter(pc.invert(is_removed))
     is_traceable = pc.and_(pc.is_in(claims, value_set=bereft), pc.invert(pc.is_in(claims, value_set=founders)))
     return pc.if_else(is_traceable, None, claims)
 

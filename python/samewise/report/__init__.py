@@ -44,12 +44,12 @@ def _page(subject: Subject) -> Page:
 
     # Deferred, so that a cleaning report loads neither matching nor the charts.
     from samewise import Evaluation, KeyAnalysis, Matches
-    from samewise.report import keys, matching
+    from samewise.report import evaluation, keys, matching
 
     if isinstance(subject, Matches):
         return matching.matches_page(subject)
     if isinstance(subject, Evaluation):
-        return matching.evaluation_page(subject)
+        return evaluation.evaluation_page(subject)
     if isinstance(subject, KeyAnalysis):
         return keys.analysis_page(subject)
     raise ConfigError(

@@ -1,4 +1,4 @@
-"""The pages of a run and of its evaluation."""
+"""The page of a run of `dedupe` or `link`."""
 
 import re
 from bisect import bisect_right
@@ -8,19 +8,17 @@ from typing import Any
 
 from samewise._core import MAX_BLOCK
 from samewise.matching.detail import Detail
-from samewise.matching.evaluation import Evaluation
 from samewise.matching.matches import Matches
 from samewise.matching.summary import Summary
-from samewise.report.charts import accuracy_lines, score_histogram
+from samewise.report.charts import score_histogram
 from samewise.report.names import Names
-from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, percent, share_bar
+from samewise.report.page import Bar, Cell, Concern, Page, Section, Table, Text, share_bar
 from samewise.synonyms import comparison_label
 from samewise.wording import counted
 
 _LARGE_CLUSTER = 30
 _SIZE_BANDS = (1, 2, 3, 4, 5, 6, 11, _LARGE_CLUSTER + 1, 101, 1001)
 _MOST_RULES, _MOST_BLOCKS = 3, 8
-_WORTHWHILE_F1 = 0.005
 # The notes of a summary that the page gives in its own way.
 _RETOLD = re.compile(r"Took [\d,]+ decisions?\.|[\d,]+ records share one key of .*")
 _REASONS = {
@@ -48,34 +46,15 @@ def matches_page(matches: Matches) -> Page:
         headline = f"{counted(summary.rows - summary.clusters, 'duplicate')} among {counted(summary.rows, 'record')}"
     if decisions := matches._decisions.num_rows:
         figures.append((decisions, "decisions given"))
-    return Page(kind, headline, figures, list(_concerns(summary, detail)), _sections(summary, detail))
+    return Page(kind, headline, figures, list(run_concerns(summary, detail)), run_sections(summary, detail))
 
 
-def evaluation_page(evaluation: Evaluation) -> Page:
-    score, summary, detail = evaluation.score, evaluation.summary, evaluation._detail
-    true = score.true_links + score.shared_no_key + score.scored_too_low
-    figures: list[tuple[int | str, str]] = [
-        (_share(score.precision), "of links are right"),
-        (_share(score.recall), "of true pairs found"),
-        (score.false_links, "false links"),
-        (true - score.true_links, "pairs missed"),
-    ]
-    headline = f"{score.true_links:,} of {counted(true, 'true pair')} found"
-    headline += f", with {counted(score.false_links, 'false link')}"
-    concerns = [*_errors(evaluation), *_concerns(summary, detail)]
-    return Page("Evaluation", headline, figures, concerns, [_accuracy(evaluation), *_sections(summary, detail)])
-
-
-def _share(share: float | None) -> str:
-    return "–" if share is None else percent(share)
-
-
-def _sections(summary: Summary, detail: Detail) -> list[Section]:
+def run_sections(summary: Summary, detail: Detail) -> list[Section]:
     counts = detail.counts
     return [_scores(counts), _rules(summary, detail), _sizes(counts), _blocks(counts), _mapping(summary, detail)]
 
 
-def _concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
+def run_concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
     names = Names(*detail.headers)
     yield from names.concerns()
     if not summary.rows:
@@ -99,57 +78,6 @@ def _concerns(summary: Summary, detail: Detail) -> Iterator[Concern]:
             f"Up to {largest:,} records share one key, too many to compare each with all the others.",
             "They met their nearest there, and can meet by other keys. Common names and default values cause this.",
         )
-
-
-def _errors(evaluation: Evaluation) -> Iterator[Concern]:
-    score = evaluation.score
-    if not score.true_links + score.shared_no_key + score.scored_too_low:
-        yield Concern("The labels hold no true pair, so recall cannot be measured.", "Check --truth or --labels.")
-    if score.false_links:
-        yield Concern(
-            f"Linked {counted(score.false_links, 'pair')} that the labels say are different.",
-            "A higher threshold makes fewer false links, and misses more.",
-        )
-    if score.scored_too_low:
-        yield Concern(
-            f"Missed {counted(score.scored_too_low, 'true pair')} for a low score, a guard or a tie.",
-            "Reviewing the doubtful pairs may recover some.",
-        )
-    if score.shared_no_key:
-        yield Concern(
-            f"Missed {counted(score.shared_no_key, 'true pair')} that shared no key, and so were never compared.",
-            "Map more columns, or try a looser key profile.",
-        )
-    best = max(evaluation.by_threshold, key=lambda it: it.f1 or 0)
-    if best.f1 is not None and score.f1 is not None and best.f1 - score.f1 >= _WORTHWHILE_F1:
-        yield Concern(
-            f"On these labels, a threshold of {best.threshold:g} bits would raise F1 from {score.f1:.3f} to "
-            f"{best.f1:.3f}, with {counted(best.false_links, 'false link')}.",
-            "F1 counts a false link and a miss alike; weigh them for your own use.",
-        )
-
-
-def _accuracy(evaluation: Evaluation) -> Section:
-    scores = evaluation.by_threshold
-    rows: list[list[Cell]] = [
-        [
-            f"{it.threshold:g}{' (this run)' * (it is evaluation.score)}",
-            *(Text(_share(share), "number") for share in (it.precision, it.recall)),
-            Text("–" if it.f1 is None else f"{it.f1:.3f}", "number"),
-            *(it.false_links, it.scored_too_low + it.shared_no_key),
-        ]
-        for it in scores
-    ]
-    header = ["Threshold", "Precision", "Recall", "F1", "False links", "Missed"]
-    drawn = [it for it in scores if None not in (it.precision, it.recall)]
-    lines = ([getattr(it, name) for it in drawn] for name in ("threshold", "precision", "recall"))
-    return Section(
-        "Precision and recall",
-        "The pairs within clusters, against the labels. The threshold is the least evidence for a match, in bits.",
-        [Table(header, rows, marked_row=scores.index(evaluation.score))],
-        accuracy_lines(*lines) if len(drawn) > 1 else None,
-        [("good", "Precision"), ("doubt", "Recall (dashed)")] * (len(drawn) > 1),
-    )
 
 
 def _scores(counts: dict[str, Any]) -> Section:

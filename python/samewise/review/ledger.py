@@ -35,7 +35,8 @@ class Ledger:
 
     def read(self) -> pa.Table:
         """Return the decisions as they are now."""
-        if (content := self._content()) != self._bytes:
+        # Parsing reads the file again, and it may have changed in between.
+        while (content := self._content()) != self._bytes:
             self._decisions = self._parse() if content else MARKED.empty_table()
             self._bytes = content
         return self._decisions

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, first_values, to_frame
 from samewise.io.headers import describe_columns
-from samewise.matching.arrays import plain, text
+from samewise.matching.arrays import chained, plain, text
 from samewise.matching.columns import Columns, checked_columns, map_columns
 from samewise.matching.decision_marks import ENDS, records_of
 from samewise.matching.ids import id_faults, is_own_id, rows_of
@@ -83,7 +83,7 @@ class Run:
         left, right = self.sides
         if self.is_link:
             return [rows_of(left_ids, left.ids), pc.add(rows_of(right_ids, right.ids), right.start)]
-        both = rows_of(pa.chunked_array([*text(left_ids).chunks, *text(right_ids).chunks], left.ids.type), left.ids)
+        both = rows_of(chained(text(left_ids), text(right_ids)), left.ids)
         return [both[: len(left_ids)], both[len(left_ids) :]]
 
     def looks_one_to_one(self) -> bool:

@@ -27,7 +27,6 @@ class Connection(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
         while data:
             if not (room := MOST_HEADER_BYTES - self._header_bytes):
                 limit = f"larger than the limit of {MOST_HEADER_BYTES >> 10} KiB"
@@ -47,6 +46,15 @@ class Connection(HttpToolsProtocol):
         if self._header_bytes:
             self._start_timer()
         return None
+
+    def timeout_keep_alive_handler(self) -> None:
+        """This comes a while after each reply. Only a new request puts it off, and not the rest of a refused body."""
+        if self._timer is None and self.cycle.response_complete:
+            super().timeout_keep_alive_handler()
+        elif not self.transport.is_closing():
+            self.timeout_keep_alive_task = self.loop.call_later(
+                self.timeout_keep_alive, self.timeout_keep_alive_handler
+            )
 
     def on_headers_complete(self) -> None:
         self._end_headers()

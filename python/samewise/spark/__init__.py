@@ -4,6 +4,7 @@ from samewise.extras import importing
 
 with importing("spark"):
     from samewise.spark.cleaning import standardize
-    from samewise.spark.matching import Matches, dedupe, generate_keys, link
+    from samewise.spark.matches import Matches
+    from samewise.spark.matching import dedupe, generate_keys, link
 
 __all__ = ["Matches", "dedupe", "generate_keys", "link", "standardize"]

@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samewise import _core
+from samewise.matching.stored_keys import REACH
 from samewise.spark.frames import bucket, fixed, grouped, mapped, numbered
 from samewise.spark.inputs import kernel_for
 from samewise.spark.joins import with_counts
@@ -16,7 +17,6 @@ _PLACED = pa.schema(
 )
 _LINKS = pa.schema({**dict.fromkeys(["a", "b", "hash_a", "hash_b"], pa.int64()), "is_match": pa.bool_()})
 _STRETCH = 4096
-_REACH = _core.WINDOW // 2
 
 
 def unpacked(profile_json: str, rows: pa.Table, left_rows: int | None) -> _core.Prepared:
@@ -66,7 +66,7 @@ def _stretches(oversized: DataFrame, profile_json: str) -> DataFrame:
 
     placed = mapped(oversized.select("block", "row", "hash", "record"), with_places, _PLACED)
     ranked, _ = numbered(placed.orderBy("block", "place", "row").drop("place"), "rank")
-    stretches = F.array_distinct(F.array(*(F.floor((F.col("rank") + it) / _STRETCH) for it in (0, _REACH))))
+    stretches = F.array_distinct(F.array(*(F.floor((F.col("rank") + it) / _STRETCH) for it in (0, REACH))))
     cut = ranked.withColumn("stretch", F.explode(stretches))
     # The sign tells the kernel to keep to the window, however short the stretch.
     return cut.select(
