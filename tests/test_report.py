@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import samewise as sw
-from browser import opened_page
+from browser import opened_page, running_chromium
 from click.testing import CliRunner
 from households import people
 from samewise.cli import main
@@ -25,6 +25,12 @@ TYPES = {"firstname": "first_name", "lastname": "last_name", "dob": "date_of_bir
 COMMANDS = ["standardize", "audit", "analyze-keys", "dedupe", "link", "evaluate"]
 JUNIOR = {"id": "j", "firstname": "Ivo", "lastname": "Lund", "suffix": "Jr", "address1": "4 Elm Road", "city": "Ware"}
 FATHER_AND_SON = [{**JUNIOR, "phone": "413 562 7741"}, {**JUNIOR, "id": "s", "suffix": "Sr", "phone": "413 562 7741"}]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with running_chromium() as running:
+        yield running
 
 
 def run(*arguments):
@@ -62,8 +68,8 @@ def concerns(html):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_report_opens_offline_fits_a_phone_and_keeps_headers_as_text(command, tmp_path):
-    with opened_page(reported(command, tmp_path, people(200), HEADERS).as_uri()) as page:
+def test_a_report_opens_offline_fits_a_phone_and_keeps_headers_as_text(browser, command, tmp_path):
+    with opened_page(browser, reported(command, tmp_path, people(200), HEADERS).as_uri()) as page:
         assert page.locator("script, img, a").count() == 0
         assert page.locator(".attention, .clear").bounding_box()["y"] < 400
         if command != "analyze-keys":
@@ -200,13 +206,13 @@ def test_next_to_no_records_still_make_a_page(kind, count):
     assert ("No method can be recommended." in concerns(page_of(sw.analyze_keys(data)))) == (count == 0)
 
 
-def test_a_notebook_shows_plans_and_matches_and_keeps_its_own_styles(tmp_path):
+def test_a_notebook_shows_plans_and_matches_and_keeps_its_own_styles(browser, tmp_path):
     rows = [{SCRIPT: "Ann", "last_name": "Lund"}]
     plan, matches = sw.plan(rows, types={SCRIPT: "first_name"}), sw.dedupe(people(100))
     assert matches._repr_html_() == notebook_html(matches)
     own = "<!doctype html><meta charset=utf-8><h1 id=own>Mine</h1>"
     (tmp_path / "notebook.html").write_text(own + plan._repr_html_() + matches._repr_html_(), encoding="utf-8")
-    with opened_page((tmp_path / "notebook.html").as_uri()) as page:
+    with opened_page(browser, (tmp_path / "notebook.html").as_uri()) as page:
         assert SCRIPT in page.inner_text("body")
         assert page.evaluate("getComputedStyle(own).fontSize") == "32px"
         assert "Share of records" not in page.inner_text("body")

@@ -1,7 +1,8 @@
 """The review page in a real browser, served by a real process."""
 
 import pyarrow as pa
-from browser import opened_page
+import pytest
+from browser import opened_page, running_chromium
 from click.testing import CliRunner
 from households import clusters
 from playwright.sync_api import expect
@@ -12,6 +13,12 @@ from samewise.review import Review
 from serving import client_of, listening
 
 THREE = ("a|b|c|d|e|f", {"a b": 0.0, "c d": -1.0, "e f": -2.0})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with running_chromium() as running:
+        yield running
 
 
 def shown(page):
@@ -26,10 +33,10 @@ def press(page, key):
     return shown(page)
 
 
-def test_a_whole_review_by_keyboard_with_a_crash_midway_and_a_rerun(tmp_path):
+def test_a_whole_review_by_keyboard_with_a_crash_midway_and_a_rerun(browser, tmp_path):
     rows = families()
     arguments = saved_run(tmp_path, rows)
-    with listening(arguments) as (process, url), opened_page(url) as page:
+    with listening(arguments) as (process, url), opened_page(browser, url) as page:
         first = shown(page)
         second = press(page, "d")
         assert on_disk(tmp_path) == [(*first, "different")]
@@ -41,7 +48,7 @@ def test_a_whole_review_by_keyboard_with_a_crash_midway_and_a_rerun(tmp_path):
         process.kill()
 
     decided = [(*first, "same"), (*second, "different")]
-    with listening(arguments) as (_, url), opened_page(url, width=390) as page:
+    with listening(arguments) as (_, url), opened_page(browser, url, width=390) as page:
         assert shown(page) == third
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         expect(page.locator("#counts")).to_contain_text("1 same · 1 different")
@@ -64,7 +71,7 @@ def test_a_whole_review_by_keyboard_with_a_crash_midway_and_a_rerun(tmp_path):
     assert Review(*arguments[1::2]).status().open == 0
 
 
-def test_values_stay_text_and_marks_keep_letters_whole(tmp_path):
+def test_values_stay_text_and_marks_keep_letters_whole(browser, tmp_path):
     columns = {
         "<script>alert(1)</script>": ["<img src=x onerror=alert(1)>", "=1+1"],
         "typo": ["Katherine Lund", "KATHARINE LUND"],
@@ -76,7 +83,7 @@ def test_values_stay_text_and_marks_keep_letters_whole(tmp_path):
     }
     thrice = {name: [*values, values[0]] for name, values in columns.items()}
     arguments = saved(tmp_path, *outputs("<b>|b <i>", {"<b> b": 0.0}, **thrice))
-    with listening(arguments) as (_, url), opened_page(url) as page:
+    with listening(arguments) as (_, url), opened_page(browser, url) as page:
         assert shown(page) == ("<b>", "b")
         lines = page.locator("#fields tbody tr").all()
         assert [it.locator("bdi").all_text_contents() for it in lines] == [[k, *v] for k, v in columns.items()]
@@ -94,10 +101,10 @@ def test_values_stay_text_and_marks_keep_letters_whole(tmp_path):
         expect(page.locator("#comparisons")).to_contain_text("+3.0 bitsN010 Name exact")
 
 
-def test_another_reviewer_is_not_overruled_and_a_failed_save_keeps_the_pair(tmp_path):
+def test_another_reviewer_is_not_overruled_and_a_failed_save_keeps_the_pair(browser, tmp_path):
     arguments = saved(tmp_path, *outputs(*THREE))
     other = Review(*arguments[1::2])
-    with listening(arguments) as (_, url), opened_page(url, expected_errors=("409",)) as page:
+    with listening(arguments) as (_, url), opened_page(browser, url, expected_errors=("409",)) as page:
         assert shown(page) == ("a", "b")
         other.decide("a", "b", same=True)
         assert press(page, "d") == ("c", "d")
