@@ -6,10 +6,10 @@ Every input of `planted` goes to every reader, the wrong ones too: people do mix
 import ast
 import json
 import logging
+import random
 import sqlite3
 import subprocess
 import sys
-import traceback
 import warnings
 from contextlib import closing
 from pathlib import Path
@@ -17,62 +17,17 @@ from pathlib import Path
 import planted
 import pytest
 import samewise as sw
-from click.testing import CliRunner
-from planted import EMAIL, IDS, MARKER, ODD_VALUES, PERSON, ROWS, SSN, TABLE, WORD
+from planted import EMAIL, IDS, ODD_VALUES, PERSON, ROWS, SSN, TABLE, WORD
+from postgres import PASSWORD, create_table, execute
 from samewise import alcove
-from samewise.cli import main
 from samewise.database import Database
 from samewise.io import open_source, write_table
 from samewise.report import page_of
 from samewise.review import Review
 from serving import client_of, running_server
+from witnessing import Witness
 
 TERMS = alcove.get_default_linkage_terms("us")
-
-
-class Witness:
-    """Collects all that samewise says, as opposed to the results that it is asked for."""
-
-    def __init__(self):
-        self.heard = []
-
-    def hear(self, about, text):
-        self.heard.append((about, text))
-
-    def call(self, about, function, *arguments, **options):
-        """Return the result, or `None` after an error."""
-        with warnings.catch_warnings(record=True) as warned:
-            warnings.simplefilter("always")
-            try:
-                return function(*arguments, **options)
-            except Exception as error:
-                self.hear(about, f"{error!r}\n{''.join(traceback.format_exception(error))}")
-                return None
-            finally:
-                self.hear(about, "\n".join(str(it.message) for it in warned))
-
-    def show(self, about, function, *arguments, **options):
-        """As `call`, for a result that prints as a summary."""
-        result = self.call(about, function, *arguments, **options)
-        self.hear(about, f"{result} {result!r} {getattr(result, 'summary', '')} {getattr(result, 'findings', '')}")
-        return result
-
-    def command(self, line, **words):
-        arguments = [word.format(**words) for word in line.split()]
-        with warnings.catch_warnings():
-            done = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        self.hear(" ".join(arguments), done.output)
-        for page in Path().glob("said.*"):
-            self.hear(" ".join(arguments), page.read_text(encoding="utf-8"))
-            page.unlink()
-        return done
-
-    def leaks(self):
-        return [
-            f"{about}: {text[max(found.start() - 120, 0) : found.end() + 60]!r}"
-            for about, text in self.heard
-            if (found := MARKER.search(text))
-        ]
 
 
 @pytest.fixture
@@ -266,6 +221,42 @@ def test_sqlite(witness, assert_discreet, sqlite):
         witness.show(about, job.increment_cleaned, rows, id="id")
     for value in (1, WORD):
         witness.call("retyped", database.job(str(type(value))).save_cleaned, planted.with_column(EMAIL, value))
+    assert_discreet()
+
+
+def test_postgresql(witness, assert_discreet, postgres):
+    def fails(about, function, *arguments):
+        assert witness.call(about, function, *arguments) is None, about
+
+    create_table(postgres, "people", ROWS)
+    execute(
+        postgres,
+        f'CREATE TABLE headerless AS SELECT lastname AS "{EMAIL}" FROM people',
+        """CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN RAISE NOTICE ''%'', NEW; RAISE EXCEPTION ''%'', NEW; END'""",
+    )
+    database = Database(postgres)
+    for at, value in enumerate(["lastname::int", "lastname::json", "lastname::regclass", f"'{WORD}'::date", f"'{SSN}"]):
+        fails(f"query {at}", lambda it: database.query(f"SELECT id, {it} AS lastname FROM people").read(), value)
+    for table in ("people", "headerless"):
+        witness.command("dedupe --database {url} --table {table} --id ssn --job a", url=postgres, table=table)
+    for at, password in enumerate([WORD, f"{WORD}%zz"]):
+        fails(f"password {at}", Database(postgres.replace(PASSWORD, password)).table, "people")
+
+    job = database.job("a")
+    job.dedupe(TABLE)
+    fails("NUL", job.increment, [{**PERSON, "id": "zqx\0"}])
+    fails("long id", job.increment, [{**PERSON, "id": WORD + random.Random(1).randbytes(5000).hex()}])
+    for at, rule in enumerate(
+        [
+            "ALTER TABLE samewise_clusters ADD CHECK (id = '') NOT VALID",
+            "CREATE TRIGGER tell BEFORE INSERT ON samewise_clusters FOR EACH ROW EXECUTE FUNCTION tell()",
+        ]
+    ):
+        execute(postgres, rule)
+        fails(f"rule {at}", job.increment, [PERSON])
+    witness.call("long name", job.save_cleaned, planted.with_column(EMAIL * 4, WORD))
+    witness.hear("reprs", f"{database!r} {job!r} {job.notes} {database.table('people')!r}")
     assert_discreet()
 
 
