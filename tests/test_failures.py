@@ -35,6 +35,17 @@ def pause(event, arguments):
 sys.addaudithook(pause)
 main()
 """
+PAUSING_IN_IMPORT = """
+import os, sys, time
+
+def pause(event, arguments):
+    if event == "import" and arguments[0] == "pyarrow":
+        os.write(1, b"paused")
+        time.sleep(60)
+
+sys.addaudithook(pause)
+from samewise.cli import main
+"""
 # Each writes only to names that start with out.
 WRITERS = {
     "parquet": "standardize {people} -o out.parquet",
@@ -154,6 +165,13 @@ def test_ctrl_c_leaves_everything_as_it_was(place, line):
     place.put_earlier_outputs(line)
     assert place.stop(line, signal.SIGINT) == (130, "Interrupted.\n")
     place.assert_untouched()
+
+
+def test_ctrl_c_during_the_imports_ends_as_a_later_one_does(place):
+    with place.started("", (sys.executable, "-c", PAUSING_IN_IMPORT)) as process:
+        assert process.stdout.read(6) == b"paused", process.stderr.read()
+        process.send_signal(signal.SIGINT)
+        assert ending(process) == (130, "Interrupted.\n")
 
 
 @pytest.mark.parametrize("line", OF_EACH_KIND)

@@ -1,7 +1,6 @@
 """Clean and match records about people, companies and addresses."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from samewise._core import VERSION as __version__
 from samewise.errors import (
@@ -14,15 +13,10 @@ from samewise.errors import (
     StorageError,
     UnknownIdError,
 )
-from samewise.exchange.api import exchange_keys
-from samewise.standardization.api import plan, standardize
-from samewise.standardization.column_names import infer_metadata
-from samewise.standardization.date_vote import infer_date_format
-from samewise.standardization.findings import Finding
-from samewise.standardization.pipeline import Pipeline
-from samewise.standardization.plan import Plan, Result
 
+TYPE_CHECKING = False  # importing it would take longer than all the rest of this file
 if TYPE_CHECKING:
+    from samewise.exchange.api import exchange_keys
     from samewise.index.api import Added, AddedRows, Index
     from samewise.matching.api import (
         Evaluation,
@@ -37,14 +31,31 @@ if TYPE_CHECKING:
         generate_keys,
         link,
     )
+    from samewise.standardization.api import plan, standardize
+    from samewise.standardization.column_names import infer_metadata
+    from samewise.standardization.date_vote import infer_date_format
+    from samewise.standardization.findings import Finding
+    from samewise.standardization.pipeline import Pipeline
+    from samewise.standardization.plan import Plan, Result
 else:
+    # The other names are matching's.
+    _MODULES = {
+        "exchange_keys": "exchange.api",
+        **dict.fromkeys(["Added", "AddedRows", "Index"], "index.api"),
+        **dict.fromkeys(["plan", "standardize"], "standardization.api"),
+        **dict.fromkeys(["Plan", "Result"], "standardization.plan"),
+        "Finding": "standardization.findings",
+        "Pipeline": "standardization.pipeline",
+        "infer_date_format": "standardization.date_vote",
+        "infer_metadata": "standardization.column_names",
+    }
 
     def __getattr__(name):
-        """Matching is imported on first use, so that cleaning starts without it."""
+        """Import a name on first use. So cleaning starts without matching, and the command sees an early Ctrl-C."""
         if name not in __all__:
             raise AttributeError(f"module 'samewise' has no attribute {name!r}")
-        api = import_module(f"samewise.{'index' if name in ('Added', 'AddedRows', 'Index') else 'matching'}.api")
-        return globals().setdefault(name, getattr(api, name))
+        module = import_module(f"samewise.{_MODULES.get(name, 'matching.api')}")
+        return globals().setdefault(name, getattr(module, name))
 
     def __dir__():
         return sorted({*globals(), *__all__})
