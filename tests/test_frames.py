@@ -1,5 +1,6 @@
 """Every kind of table goes in and comes back as it was, but for the columns that are cleaned."""
 
+import warnings
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -188,6 +189,19 @@ def test_what_is_no_table_is_refused_with_what_is(data):
 def test_a_table_that_cannot_be_used_says_why(data, message):
     with pytest.raises(sw.DataError, match=message):
         sw.standardize(data)
+
+
+@pytest.mark.parametrize("call", [sw.standardize, sw.plan, sw.dedupe])
+def test_skipped_files_are_a_warning_at_the_call(tmp_path, call):
+    (tmp_path / "a.csv").write_text("first_name,last_name\nAnn,Lee\n")
+    (tmp_path / "_SUCCESS").touch()
+    with warnings.catch_warnings(action="error", category=sw.FindingWarning):
+        call(tmp_path)
+    (tmp_path / "b.csv").touch()
+    (tmp_path / "c.csv.part").write_text("first_name,last_name\nBo,Ray\n")
+    with pytest.warns(sw.FindingWarning, match=r"skipped 1 empty file\. Skipped by name: .*c\.csv\.part") as caught:
+        call(tmp_path)
+    assert [it.filename for it in caught] == [__file__]
 
 
 def test_planning_does_not_use_up_a_reader():

@@ -49,6 +49,8 @@ def source_of(tmp_path):
 
 
 TITLE_NOTE = "Skipped {} above the header, which is row {}."
+REPEAT_NOTE = "Skipped 1 repeat of the header row."
+HALVES = [spell([HEADER, *PEOPLE[:2]]), spell([HEADER, *PEOPLE[2:]])]
 FORMS = {
     "clean": (CLEAN, []),
     "no last line ending": (CLEAN.rstrip(), []),
@@ -61,8 +63,8 @@ FORMS = {
     "tabs": (spell([HEADER, *PEOPLE], delimiter="\t"), ["Cells are separated by tabs."]),
     "pipes": (spell([HEADER, *PEOPLE], delimiter="|"), ["Cells are separated by pipes."]),
     "sep line": (
-        "sep=:\r\n" + spell([HEADER, *PEOPLE], delimiter=":"),
-        ["Cells are separated by ':'.", TITLE_NOTE.format("1 row", 2)],
+        "sep=;\r\n" + spell([HEADER, *PEOPLE], delimiter=";"),
+        ["Cells are separated by semicolons.", TITLE_NOTE.format("1 row", 2)],
     ),
     "byte-order mark": (spell([HEADER, *PEOPLE], quoting=csv.QUOTE_ALL).encode("utf-8-sig"), []),
     "UTF-16": (CLEAN.encode("utf-16"), ["Read the text as UTF-16."]),
@@ -88,6 +90,18 @@ FORMS = {
     ),
     "delimiter after the header": (CLEAN.replace("\n", ",\n", 1), ["Skipped 1 empty column with no header."]),
     "delimiter after each row": (spell([HEADER, *([*row, ""] for row in PEOPLE)]), []),
+    "two files joined": ("".join(HALVES), [REPEAT_NOTE]),
+    "joined with marks": (b"".join(it.encode("utf-8-sig") for it in HALVES), [REPEAT_NOTE]),
+    "joined in UTF-16": (b"".join(it.encode("utf-16") for it in HALVES), ["Read the text as UTF-16.", REPEAT_NOTE]),
+    "joined to a marked, quoted file": (
+        HALVES[0] + "\ufeff" + spell([HEADER, *PEOPLE[2:]], quoting=csv.QUOTE_ALL, lineterminator="\r\n"),
+        [REPEAT_NOTE],
+    ),
+    "joined to files with no rows": (CLEAN + spell([HEADER, HEADER]), ["Skipped 2 repeats of the header row."]),
+    "joined, with a delimiter after each header": (
+        "".join(it.replace("\n", ",\n", 1) for it in HALVES),
+        ["Skipped 1 empty column with no header.", REPEAT_NOTE],
+    ),
 }
 
 
@@ -121,6 +135,8 @@ SHAPES = {
         "id;name, full;fee\n1;Lee, Ann;1,5\n2;Bo;2,5\n3;Ray, Cy;3\n",
         [["id", "name, full", "fee"], ["1", "Lee, Ann", "1,5"], ["2", "Bo", "2,5"], ["3", "Ray, Cy", "3"]],
     ),
+    "rows that are nearly the header": ("a,b\na,x\na,a\nA,B\n", [["a", "b"], ["a", "x"], ["a", "a"], ["A", "B"]]),
+    "joined dataframes": (",name\n0,Ann\n,name\n0,Bo\n", [["column_1", "name"], ["0", "Ann"], ["0", "Bo"]]),
     "doubly encoded text": ("name\nMuÃ±iz\n", [["name"], ["MuÃ±iz"]]),
 }
 
@@ -150,6 +166,10 @@ FAULTS = {
     "quote closed by a later one": (f'a,b\nx,"{SECRET}\nx,"y"\n', "row 2 has a quote that is not closed at the end"),
     "unclosed quote in the header": (f'a,"b\nx,{SECRET}\n', "row 1 has a quote that is never closed"),
     "repeated header": ("a,b, a\nx,y,z\n", r"the header 'a' is repeated in row 1 \(columns 1 and 3\)"),
+    "joined in another order": (
+        f"a,b\nx,y\nb,a\n{SECRET},x\n",
+        "row 3 is the header again, with its columns in another",
+    ),
     "no header": (f"1,{SECRET},{SECRET}\n", "row 1 looks like data"),
     "title or header": (f"name,\n{SECRET},x\nBo,y\n", "cannot tell whether the header is row 1 or row 2"),
     "byte of no encoding": (f"a,b\nx,y\n{SECRET}".encode() + b"\x81,y\n", "row 3 .* not valid UTF-8; .* --encoding"),
@@ -204,6 +224,13 @@ def test_a_large_file_is_the_same_by_every_route(source_of, ending, encoding):
     assert pa.Table.from_batches(source.batches()) == table
     assert source.head(60_000) == table.slice(0, 60_000)
     assert source.head(0) == table.slice(0, 0)
+
+
+def test_a_late_repeat_of_the_header_is_skipped_by_every_route(source_of):
+    source = source_of(("first,last\n" + "Ann Marie,Lee\n" * MANY) * 3)
+    for table in (source.read(), pa.concat_tables(part for part, _ in source.parts())):
+        assert table["last"].value_counts().to_pylist() == [{"values": "Lee", "counts": 3 * MANY}]
+        assert source.notes == ["Skipped 2 repeats of the header row."]
 
 
 def test_a_late_accent_settles_the_encoding(source_of):

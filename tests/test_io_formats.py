@@ -1,6 +1,7 @@
 """Workbooks, JSON Lines, Parquet and Arrow IPC as inputs."""
 
 import datetime as dt
+import json
 import traceback
 
 import openpyxl
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from samewise.errors import ConfigError, DataError
-from samewise.io import ReadOptions, open_source
+from samewise.io import ReadOptions, open_source, origin, read_json_lines
 
 HEADER = ["name", "dob", "zip"]
 ROWS = [["Ann", dt.date(1984, 3, 7), 2057], ["NULL", None, "00501"]]
@@ -40,6 +41,7 @@ SHEETS = {
         ["Skipped 1 row above the header, which is row 2.", "Skipped 1 empty column with no header."],
     ),
     "blank row": ([HEADER, ROWS[0], [], ROWS[1]], ["Skipped 1 blank row."]),
+    "two tables": ([HEADER, ROWS[0], HEADER, ROWS[1]], ["Skipped 1 repeat of the header row."]),
     "totals": ([HEADER, *ROWS, ["Total", None, 2]], ["Skipped 1 footer row below the data, which ends at row 3."]),
     "footnotes": (
         [HEADER, *ROWS, [], ["2 records"], ["Generated on Monday"]],
@@ -78,6 +80,11 @@ def test_typed_cells_read_as_they_are_shown(workbook):
         *["2025550123", "0.3", "0.0000001", "1" + "0" * 21, "0", "TRUE"],
         *["1958-01-02 03:04:00", "1958-01-02 00:00:00", " x "],
     ]
+
+
+def test_a_second_table_in_another_order_is_refused(workbook):
+    with pytest.raises(DataError, match="row 4 is the header again, with its columns in another order"):
+        open_source(workbook(Clients=[HEADER, *ROWS, HEADER[::-1], ROWS[0][::-1]]))
 
 
 def test_choosing_a_sheet(workbook):
@@ -121,6 +128,17 @@ def test_json_values_are_kept(tmp_path, text, expected):
     path = tmp_path / "people.jsonl"
     path.write_bytes(text.encode())
     assert open_source(path).read().to_pylist() == expected
+
+
+@pytest.mark.parametrize("late", [{"a": 1}, {"a": "x"}, {"b": [1]}, {"c": {"d": 1}}, {}])
+def test_json_lines_are_the_same_in_blocks_of_any_size(tmp_path, monkeypatch, late):
+    rows = [{}] * 40 + [{"a": 1, "c": None}] * 40 + [late] * 40
+    (path := tmp_path / "people.jsonl").write_text("".join(f"{json.dumps(it)}\n" for it in rows))
+    whole = open_source(path).read()
+    monkeypatch.setattr(origin, "_CHUNK_BYTES", 30)
+    monkeypatch.setattr(read_json_lines, "_BLOCK_BYTES", 1)
+    assert len(whole) == len(rows)
+    assert open_source(path).read() == whole
 
 
 FAULTS = [

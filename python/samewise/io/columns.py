@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from samewise.io.text import as_text, is_text
+from samewise.io.text import LARGEST_EXACT_FLOAT, as_text, is_text
 
 _UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
 _POLARS_ONLY = ("Object", "Int128", "UInt128")
@@ -65,7 +65,7 @@ def value_text(value: Any) -> str | None:
         return str(value).lower()
     if type(value) is float and value != value:
         return None
-    if type(value) is float and abs(value) <= 2**53:
+    if type(value) is float and abs(value) <= LARGEST_EXACT_FLOAT:
         return str(int(value)) if value.is_integer() else format(Decimal(repr(value)), "f")
     text: str | None = as_text(to_column([value]))[0].as_py()
     return text

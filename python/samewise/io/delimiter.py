@@ -9,15 +9,8 @@ _NAMES = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "pipes"}
 _SAMPLE_BYTES = 1 << 17
 _SAMPLE_LINES = 50
 _SAMPLE_LINE_LENGTH = 500
-_DECLARATION = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t|]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^,\t;|\r\n])"(?:[^"]++|"")*+(?:"|\Z)')
 _LINE = re.compile(r"[^\r\n]+")
-
-
-def declared_delimiter(sample: bytes) -> str | None:
-    """Return the delimiter that Excel's `sep=;` line declares, if the text starts with one."""
-    declaration = _DECLARATION.match(sample)
-    return declaration[1].decode() if declaration else None
 
 
 def detect_delimiter(sample: bytes, usual: str, origin: Origin) -> str:

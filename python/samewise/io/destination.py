@@ -11,7 +11,7 @@ from typing import BinaryIO, TextIO
 
 from samewise.errors import ConfigError, DataError
 from samewise.io.formats import StrPath, is_standard_stream
-from samewise.io.listing import files_of, is_many, would_hold
+from samewise.io.listing import is_many, list_files, would_hold
 from samewise.io.scratch import scratch_file
 
 # Within `written_together`: each finished file's temporary path, and where it is to go.
@@ -27,7 +27,7 @@ def check_destination(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
     """
     identity = _identity(path, sys.stdout)
     many = [source for source in inputs if is_many(source)]
-    files = [*inputs, *(file for source in many for file in files_of(source))]
+    files = [*inputs, *(file for source in many for file in list_files(source).files)]
     if identity is not None and any(identity == _identity(source, sys.stdin) for source in files):
         raise ConfigError(f"{_name(path)} is also an input, and an input is never overwritten; choose another output")
     if is_stream(path):

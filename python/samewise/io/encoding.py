@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-import pyarrow as pa
-
 from samewise.io.origin import Origin
+from samewise.io.utf8 import first_misfit
 
 _UTF_8 = "utf-8"
 _CANDIDATES = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Names, codes and punctuation look messier than prose: the library's 0.2 turns down some good files.
 _TOLERATED_MESS = 0.5
 _REST_OF_LINE_FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
-_NAMES = {"cp1252": "Windows-1252", "iso8859-1": "ISO-8859-1"}
+_NAMES = {"cp1252": "Windows-1252"}
 
 # A byte that does not fit becomes a lone surrogate, which is invalid in UTF-8 too. So one check, made where the row
 # is known, serves every encoding.
@@ -72,25 +71,8 @@ class Text:
             raise self._origin.error(self.misfit("row 1")) from None
 
 
-def first_misfit(data: bytes) -> int | None:
-    """Return the offset of the first byte that is not valid UTF-8, if there is one."""
-    try:
-        # Arrow checks without the GIL and without a copy.
-        bounds = memoryview(bytearray(16)).cast("q")
-        bounds[1] = len(data)
-        pa.Array.from_buffers(pa.large_string(), 1, [None, pa.py_buffer(bounds), pa.py_buffer(data)]).validate(
-            full=True
-        )
-    except pa.ArrowInvalid:
-        try:
-            data.decode()
-        except UnicodeDecodeError as error:
-            return error.start
-    return None
-
-
 def _starts_as_utf8(sample: bytes) -> bool:
-    # UTF-8 is never put to the guess, which takes about one small UTF-8 file of names in a hundred for Windows-1252.
+    # For one stray byte the library takes UTF-8 for Windows-1252, which garbles every accent instead of naming a row.
     line = _REST_OF_LINE_FROM_NON_ASCII.search(sample)
     return line is None or line[0].startswith(codecs.BOM_UTF8) or first_misfit(line[0]) is None
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import accumulate
+from typing import NamedTuple
 
 from samewise.io.limits import MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
@@ -20,26 +21,33 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(_STEPS))
 _AS_SQUARE = bytes.maketrans(b"{", b"[")
 
 
-def check_depth(data: bytes, origin: Origin, lines_above: int) -> None:
+class Lines(NamedTuple):
+    """Whole lines of a file, with the number above them and their own."""
+
+    data: bytes
+    above: int
+    length: int
+
+
+def check_depth(lines: Lines, origin: Origin) -> None:
     """Arrow's parser recurses with no limit of its own."""
-    if b"[" * (_MAX_DEPTH + 1) not in data.translate(_AS_SQUARE, _NOT_OPENING):
+    if b"[" * (_MAX_DEPTH + 1) not in lines.data.translate(_AS_SQUARE, _NOT_OPENING):
         return
-    for row, line in enumerate(data.split(b"\n"), lines_above + 1):
+    for row, line in enumerate(lines.data.split(b"\n"), lines.above + 1):
         brackets = _STRING.sub(b"", line).translate(None, _NOT_BRACKETS)
         if max(accumulate(map(_STEPS.__getitem__, brackets)), default=0) > _MAX_DEPTH:
             raise origin.error(f"row {row} is nested deeper than the limit of {_MAX_DEPTH} levels")
 
 
-def check_keys(data: bytes, origin: Origin, head: bytes | None = None) -> None:
-    """Every row gets a cell for every key, at any depth. With `head`, only the keys in that are counted."""
-    text = data if head is None else head
+def check_keys(text: bytes, lines: Lines, origin: Origin) -> None:
+    """Each of `lines` gets a cell for every key in `text`, at any depth."""
     keys: set[bytes] = set()
     start = 0
     while start < len(text) and len(keys) <= MAX_COLUMNS:
         end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
         keys.update(_KEY.findall(text, start, end))
         start = end
-    check_cells(len(keys), data.count(b"\n"), len(data), origin)
+    check_cells(len(keys), lines.length, len(lines.data), origin)
 
 
 def check_cells(keys: int, rows: int, size: int, origin: Origin) -> None:

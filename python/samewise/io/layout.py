@@ -1,4 +1,4 @@
-"""Find the table in a grid of cells: its header, its columns, and the titles and footers around it."""
+"""Find the table in a grid of cells: its header, below any titles, and its columns."""
 
 import re
 from collections import Counter
@@ -9,20 +9,14 @@ from itertools import islice
 from samewise.io.headers import is_value, look_like_data, tidy_header
 from samewise.io.limits import MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
+from samewise.wording import counted
 
 Row = Sequence[str]
 
 SAMPLE_ROWS = 200
 
 _MAX_TITLE_ROWS = 30
-_MAX_FOOTER_ROWS = 10
-_CAPTION = re.compile(r"^# *\w|:( |$)")
-_TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
-_FOOTNOTE = re.compile(
-    r"[*©]|\(?\d[\d,]* (rows?|records?)\b|page \d|end of\b|(sources?|notes?|filters?)\s*:"
-    r"|(totals?|generated|exported|printed|created|prepared|report|confidential|copyright)\b",
-    re.IGNORECASE,
-)
+_CAPTION = re.compile(r"^# *\w|^sep=|:( |$)")
 
 
 @dataclass(frozen=True)
@@ -70,38 +64,10 @@ def find_layout(rows: Sequence[Row], origin: Origin) -> Layout:
     return Layout(header, columns, notes)
 
 
-def count_footer_rows(rows: Sequence[Row]) -> int:
-    """Count the rows of totals and notes that end the data `rows`, with the blank rows among them."""
-    footer = 0
-    are_notes: list[bool] = []
-    for count, row in enumerate(reversed(rows[-_MAX_FOOTER_ROWS:]), 1):
-        if not any(row) or is_totals(row):
-            # A report's name, or its company's, is known for a note only by the notes around it.
-            if 2 * sum(are_notes) < len(are_notes):
-                break
-            footer, are_notes = count, []
-        elif _is_footnote(row) or (len(row) > 2 and row[0] and not any(row[1:])):
-            are_notes.append(_is_footnote(row))
-        else:
-            break
-        # A note joins the footer only below a blank row or the totals. Directly below the data, it may be a record.
-    return footer if any(map(any, rows[len(rows) - footer :])) else 0
-
-
-def is_totals(row: Row) -> bool:
-    """Tell whether `row` is the word Total followed by nothing but numbers."""
-    label, *sums = [cell.strip() for cell in row if cell.strip()] or [""]
-    return len(row) > 1 and bool(_TOTAL.fullmatch(label)) and not any(map(str.isalpha, "".join(sums)))
-
-
-def blank_row_notes(count: int) -> list[str]:
-    """Report the blank rows that were skipped, if any were."""
-    return [f"Skipped {counted(count, 'blank row')}."] if count else []
-
-
-def counted(count: int, noun: str) -> str:
-    """Return `1 row` or `1,200 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def skipped_row_notes(blanks: int, repeats: int) -> list[str]:
+    """Report the rows below the header that were skipped, if any were."""
+    blank = [f"Skipped {counted(blanks, 'blank row')}."] if blanks else []
+    return blank + ([f"Skipped {counted(repeats, 'repeat')} of the header row."] if repeats else [])
 
 
 def _find_header(rows: Sequence[Row], used: list[int], origin: Origin) -> int:
@@ -145,7 +111,7 @@ def _may_be_title(row: Row, fullest: int) -> bool:
 
 
 def _is_caption(row: Row) -> bool:
-    """Tell whether `row` reads like `# Clients` or `Exported: Monday`."""
+    """Tell whether `row` reads like `# Clients`, `Exported: Monday` or Excel's `sep=;`."""
     return bool(_CAPTION.search(next(cell for cell in row if cell.strip())))
 
 
@@ -161,8 +127,3 @@ def _refuse_repeats(names: list[str], header: int, origin: Origin) -> None:
 
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
-
-
-def _is_footnote(row: Row) -> bool:
-    cells = [cell.strip() for cell in row if cell.strip()]
-    return 0 < len(cells) <= min(2, len(row) // 2) and bool(_FOOTNOTE.match(cells[0]))

@@ -61,10 +61,6 @@ def list_files(path: StrPath) -> Listing:
     return Listing(files, sorted((it for it in skipped if not _LITTER.fullmatch(it.name)), key=_by_name))
 
 
-def files_of(path: StrPath) -> list[Path]:
-    return list_files(path).files
-
-
 def partition_of(path: StrPath, file: Path) -> dict[str, str | None]:
     """Return the columns that the folders under a pattern's wildcards give a file, as `state=MA` does."""
     named = (part.partition("=") for part in file.parent.parts[_fixed_parts(path) :])
@@ -72,7 +68,7 @@ def partition_of(path: StrPath, file: Path) -> dict[str, str | None]:
 
 
 def would_hold(path: StrPath, file: StrPath) -> bool:
-    """Tell whether `file`, once it exists, would be one of `files_of(path)`."""
+    """Tell whether `file`, once it exists, would be one of the files of `path`."""
     folders, _, last = _split(path)
     real_folders = set(map(os.path.realpath, folders))
     return any(

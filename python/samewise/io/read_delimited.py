@@ -1,6 +1,7 @@
 """Read CSV and its kin. Every cell is text, exactly as written."""
 
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -10,14 +11,18 @@ from pyarrow import csv
 
 from samewise.errors import DataError
 from samewise.io.blocks import Block, Fault, check_quotes, cut_blocks
-from samewise.io.delimiter import declared_delimiter, delimiter_notes, detect_delimiter
-from samewise.io.encoding import Text, first_misfit
-from samewise.io.layout import SAMPLE_ROWS, blank_row_notes, counted, find_layout, is_totals
+from samewise.io.delimiter import delimiter_notes, detect_delimiter
+from samewise.io.encoding import Text
+from samewise.io.footers import is_totals
+from samewise.io.layout import SAMPLE_ROWS, find_layout, skipped_row_notes
 from samewise.io.options import ReadOptions
 from samewise.io.origin import Origin
 from samewise.io.parallel import ordered_map
 from samewise.io.records import Record, Syntax, count_lines
+from samewise.io.repeats import REORDERED, ReorderedError, Repeats
 from samewise.io.source import Source
+from samewise.io.utf8 import first_misfit
+from samewise.wording import counted
 
 _SAMPLE_BYTES = 1 << 19
 
@@ -25,6 +30,7 @@ _SAMPLE_BYTES = 1 << 19
 class _Parsed(NamedTuple):
     batch: pa.RecordBatch
     blank_rows: int
+    repeats: int
     done: float
 
 
@@ -38,17 +44,15 @@ class DelimitedSource(Source):
         self._notes_on_rows: list[str] = []
 
         sample, is_whole = self._sample()
-        declared = declared_delimiter(sample)
-        self.delimiter = options.delimiter_character or declared or detect_delimiter(sample, usual_delimiter, origin)
+        self.delimiter = options.delimiter_character or detect_delimiter(sample, usual_delimiter, origin)
         self._syntax = Syntax(self.delimiter)
         records = self._first_records(sample, is_whole)
-        if declared:
-            records[0].cells.clear()
         self._layout = find_layout([record.cells for record in records], origin)
         header = records[self._layout.header]
         self._preamble = sample[: header.end]
         if fault := check_quotes(sample[header.start : header.end], self._syntax.delimiter)[0]:
             raise origin.error(f"row {self._layout.header + 1} {fault.cause}")
+        self._repeats = Repeats(header.cells, self._layout.columns)
         self._width = self._row_width(header, records[self._layout.header + 1 :])
         self.schema = pa.schema([(name, pa.string()) for name in self._layout.columns.values()])
 
@@ -83,12 +87,15 @@ class DelimitedSource(Source):
 
     def _row_width(self, header: Record, below: list[Record]) -> int:
         """Count the cells of a row. Some programs end only the header, or only the other rows, with a delimiter."""
-        rows = [record.cells for record in below if not _is_blank(record.cells)]
+        rows = [record.cells for record in below if self._is_data(record.cells)]
         widths = set(map(len, rows))
         used = max(self._layout.columns) + 1
         if len(widths) == 1 and min(widths) >= used and not any(any(row[used:]) for row in rows):
             return min(widths)
         return len(header.cells)
+
+    def _is_data(self, cells: list[str]) -> bool:
+        return not (_is_blank(cells) or self._repeats.is_repeat(cells))
 
     def _blocks(self) -> Iterator[Block]:
         return cut_blocks(self._chunks_below_header(), self._syntax.delimiter)
@@ -100,14 +107,14 @@ class DelimitedSource(Source):
             skip = max(skip - len(chunk), 0)
 
     def _scan(self) -> Iterator[tuple[pa.RecordBatch, float]]:
-        blank_rows = 0
+        blank_rows = repeats = 0
         last_row: list[str] = []
-        for batch, blanks, done in ordered_map(self._parse, enumerate(self._blocks())):
-            blank_rows += blanks
+        for batch, blanks, repeated, done in ordered_map(self._parse, enumerate(self._blocks())):
+            blank_rows, repeats = blank_rows + blanks, repeats + repeated
             if batch.num_rows:
                 last_row = [column[-1].as_py() for column in batch.columns]
             yield batch, done
-        self._notes_on_rows = blank_row_notes(blank_rows)
+        self._notes_on_rows = skipped_row_notes(blank_rows, repeats)
         if is_totals(last_row):
             self._notes_on_rows.append("The last row looks like a row of totals, and was kept as data.")
 
@@ -120,24 +127,30 @@ class DelimitedSource(Source):
             raise self._error(index, block.fault)
         data = self._syntax.without_padding(block.data) if block.has_padded_quotes else block.data
         try:
-            columns, ragged_blanks = self._split(data)
+            columns, ragged = self._split(data)
         except pa.ArrowInvalid:
             raise self._error(index, self._find_ragged_row(block.data)) from None
         rows = len(columns[0])
         if any(column.null_count < rows for at, column in enumerate(columns) if at not in self._layout.columns):
             raise self._error(index, self._find_ragged_row(block.data))
         batch = _without_blank_rows([columns[position] for position in self._layout.columns], self.schema)
-        return _Parsed(batch, ragged_blanks + rows - batch.num_rows, block.done)
+        try:
+            kept = self._repeats.dropped(batch)
+        except ReorderedError:
+            start = next(
+                (it.start for it in self._syntax.records(block.data) if self._repeats.is_reordered(it.cells)), 0
+            )
+            raise self._error(index, Fault(start, REORDERED)) from None
+        return _Parsed(kept, ragged["blank"] + rows - len(batch), ragged["repeat"] + len(batch) - len(kept), block.done)
 
-    def _split(self, data: bytes) -> tuple[list[pa.Array], int]:
-        """Return the columns, with null for an empty cell, and the number of blank rows of another width."""
-        blanks = 0
+    def _split(self, data: bytes) -> tuple[list[pa.Array], Counter[str]]:
+        """Return the columns, with null for an empty cell, and counts of the rows of another width that are no data."""
+        skipped: Counter[str] = Counter()
 
-        def skip_if_blank(row: csv.InvalidRow) -> str:
-            nonlocal blanks
-            blanks += 1
-            records = self._syntax.records(row.text.encode())
-            return "skip" if all(_is_blank(record.cells) for record in records) else "error"
+        def skip_unless_data(row: csv.InvalidRow) -> str:
+            cells = [cell for record in self._syntax.records(row.text.encode()) for cell in record.cells]
+            skipped["blank" if _is_blank(cells) else "repeat"] += 1
+            return "error" if self._is_data(cells) else "skip"
 
         names = [str(position) for position in range(self._width)]
         table = csv.read_csv(
@@ -148,7 +161,7 @@ class DelimitedSource(Source):
                 delimiter=self._syntax.delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
-                invalid_row_handler=skip_if_blank,
+                invalid_row_handler=skip_unless_data,
             ),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -159,12 +172,12 @@ class DelimitedSource(Source):
                 quoted_strings_can_be_null=self._width > 1,
             ),
         )
-        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table], blanks
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table], skipped
 
     def _find_ragged_row(self, data: bytes) -> Fault:
         header = self._layout.header + 1
         for start, _, cells in self._syntax.records(data):
-            if len(cells) != self._width and not _is_blank(cells):
+            if len(cells) != self._width and self._is_data(cells):
                 found = f"has {counted(len(cells), 'cell')}, but the header in row {header} has {self._width}"
                 if len(cells) < self._width:
                     return Fault(start, f"{found}; complete or remove the row")

@@ -29,7 +29,9 @@ class ManySource(Source):
     def __init__(self, name: str, members: Sequence[Member], empty_files: int, skipped: Sequence[Path]) -> None:
         first = members[0].source
         self.name, self.delimiter = name, first.delimiter
-        self._members, self._empty_files, self._skipped = members, empty_files, skipped
+        self._listing_notes = list(_listing_notes(len(members), empty_files, skipped))
+        self.warning = " ".join(self._listing_notes) if empty_files or skipped else None
+        self._members = members
         self._names = [_names_in(it.source, first) for it in members]
         self._fields = list(first.schema)
         for member, names in zip(members[1:], self._names[1:], strict=True):
@@ -40,11 +42,7 @@ class ManySource(Source):
 
     @property
     def notes(self) -> list[str]:
-        empty = f", and skipped {counted(self._empty_files, 'empty file')}" if self._empty_files else ""
-        notes = [f"Read {counted(len(self._members), 'file')} as one input{empty}."]
-        if self._skipped:
-            shown = [printable(str(it)) for it in self._skipped[:_SKIPPED_SHOWN]]
-            notes.append(f"Skipped by name: {', '.join(shown)}{_and_more(len(self._skipped) - len(shown))}.")
+        notes = list(self._listing_notes)
         if self._keys:
             notes.append(f"Took {quoted(self._keys)} from the names of folders.")
         files_by_note: dict[str, list[str]] = {}
@@ -61,6 +59,13 @@ class ManySource(Source):
                 columns += [pa.repeat(pa.scalar(partition.get(key), pa.string()), len(batch)) for key in self._keys]
                 yield pa.RecordBatch.from_arrays(columns, schema=self.schema), (before + done * size) / total
             before += size
+
+
+def _listing_notes(files: int, empty_files: int, by_name: Sequence[Path]) -> Iterator[str]:
+    empty = f", and skipped {counted(empty_files, 'empty file')}" if empty_files else ""
+    yield f"Read {counted(files, 'file')} as one input{empty}."
+    if shown := [printable(str(it)) for it in by_name[:_SKIPPED_SHOWN]]:
+        yield f"Skipped by name: {', '.join(shown)}{_and_more(len(by_name) - len(shown))}."
 
 
 def _and_more(count: int) -> str:

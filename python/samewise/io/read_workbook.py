@@ -3,17 +3,20 @@
 import datetime as dt
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import compress
 from typing import Any
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from samewise.errors import ConfigError
-from samewise.io.layout import blank_row_notes, count_footer_rows, counted, find_layout
+from samewise.io.footers import count_footer_rows
+from samewise.io.layout import Row, find_layout, skipped_row_notes
 from samewise.io.origin import Origin
+from samewise.io.repeats import REORDERED, ReorderedError, Repeats
 from samewise.io.source import Source, TableSource
+from samewise.io.text import LARGEST_EXACT_FLOAT
 from samewise.io.workbook_size import DAMAGED, WorkbookSize
+from samewise.wording import counted, quoted
 
 # Spreadsheets show this many digits, and so hide the error of binary arithmetic.
 _SIGNIFICANT_DIGITS = 15
@@ -33,17 +36,31 @@ def read_workbook(origin: Origin, wanted: str | int | None) -> Source:
     rows = list(zip(*texts, strict=True))
     if not any(map(any, rows)):
         raise origin.error(f"the sheet {sheet.name!r} is empty")
+    table, notes = _table_in(rows, texts, origin)
+    return TableSource(origin.name, table, [note, *notes])
 
+
+def _table_in(rows: Sequence[Row], columns: Sequence[Sequence[str]], origin: Origin) -> tuple[pa.Table, list[str]]:
+    """Return the table that a sheet holds, with notes on what lies around and within it."""
     layout = find_layout(rows, origin)
-    body = rows[layout.header + 1 :]
-    end = len(body) - count_footer_rows(body)
-    is_record = [False] * (layout.header + 1) + list(map(any, body[:end]))
-    notes = [note, *layout.notes, *blank_row_notes(end - sum(is_record))]
-    if end < len(body):
-        footer = counted(sum(map(any, body[end:])), "footer row")
-        notes.append(f"Skipped {footer} below the data, which ends at row {layout.header + 1 + end}.")
-    columns = {name: pa.array(list(compress(texts[at], is_record)), pa.string()) for at, name in layout.columns.items()}
-    return TableSource(origin.name, pa.table(columns), notes)
+    start = layout.header + 1
+    end = len(rows) - count_footer_rows(rows[start:])
+    batch = pa.record_batch(
+        {name: pa.array(columns[at][start:end], pa.string()) for at, name in layout.columns.items()}
+    )
+    is_filled = list(map(any, rows[start:end]))
+    filled = batch if all(is_filled) else batch.filter(is_filled)
+    repeats = Repeats(rows[layout.header], layout.columns)
+    try:
+        kept = repeats.dropped(filled)
+    except ReorderedError:
+        row = next(number for number, it in enumerate(rows, 1) if repeats.is_reordered(it))
+        raise origin.error(f"row {row} {REORDERED}") from None
+    notes = [*layout.notes, *skipped_row_notes(len(batch) - len(filled), len(filled) - len(kept))]
+    if end < len(rows):
+        footer = counted(sum(map(any, rows[end:])), "footer row")
+        notes.append(f"Skipped {footer} below the data, which ends at row {end}.")
+    return pa.Table.from_batches([kept]), notes
 
 
 def _choose_sheet(
@@ -70,7 +87,7 @@ def _choose_sheet(
     if chosen is None:
         raise origin.error("the workbook has no worksheet")
     others = [name for name in names if name != chosen.name]
-    alternatives = f" and not {_listed(others)}; --sheet chooses another" if others else ""
+    alternatives = f" and not {quoted(others)}; --sheet chooses another" if others else ""
     return chosen, f"Read the sheet {chosen.name!r}{alternatives}."
 
 
@@ -84,12 +101,8 @@ def _sheet_name(names: list[str], wanted: str, origin: Origin) -> str:
     by_name = {name.casefold(): name for name in names}
     name = (by_position | by_name).get(wanted.casefold())
     if name is None:
-        raise ConfigError(f"{origin.name} has no sheet {wanted!r}; give --sheet one of {_listed(names)}")
+        raise ConfigError(f"{origin.name} has no sheet {wanted!r}; give --sheet one of {quoted(names)}")
     return name
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names))
 
 
 def _column_text(cells: Sequence[Any]) -> Sequence[str]:
@@ -109,7 +122,7 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, float):
-        if cell.is_integer() and 0 < cell < 2**53:
+        if cell.is_integer() and 0 < cell < LARGEST_EXACT_FLOAT:
             return str(int(cell))
         return format(Decimal(repr(cell) if cell.is_integer() else f"{cell:.{_SIGNIFICANT_DIGITS}g}").normalize(), "f")
     if isinstance(cell, dt.datetime) and cell.time() == dt.time.min:

@@ -75,9 +75,9 @@ def _open_file(path: StrPath, options: ReadOptions, *, may_hold: bool) -> Source
         if origin.signature.startswith(signature):
             raise origin.error(f"this is {contents}, not text; a file's extension must name its format")
     if file_format is Format.JSON_LINES:
-        from samewise.io.read_json_lines import read_json_lines
+        from samewise.io.read_json_lines import JsonLinesSource
 
-        return read_json_lines(origin, options.encoding, may_hold=may_hold)
+        return JsonLinesSource(origin, options.encoding, may_hold=may_hold)
 
     from samewise.io.read_delimited import DelimitedSource
 

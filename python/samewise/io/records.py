@@ -50,4 +50,5 @@ class Syntax:
 
 def count_lines(data: bytes) -> int:
     """Count the line endings of any kind."""
-    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+    # Finding a byte is far quicker than counting it.
+    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)

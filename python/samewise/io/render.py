@@ -7,8 +7,10 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from samewise.io.storage import as_lists, regular_array, with_items
+from samewise.io.text import LARGEST_EXACT_FLOAT
+
 _TEXT = pa.large_string()
-_LARGEST_EXACT_FLOAT = 2.0**53
 
 
 def render_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -65,7 +67,8 @@ def whole(column: pa.ChunkedArray) -> pa.Array:
 
 
 def plain(values: pa.Array) -> pa.Array:
-    """Undo the encodings that change how values are stored and not what they are."""
+    """Return `values` in the one type that their kind is spelled from."""
+    values = regular_array(values)
     kind = values.type
     if isinstance(kind, pa.UuidType):
         return _spell_each(values, str)
@@ -75,11 +78,9 @@ def plain(values: pa.Array) -> pa.Array:
         return plain(values.storage)
     if pa.types.is_dictionary(kind):
         return plain(values.dictionary).take(values.indices)
-    if pa.types.is_run_end_encoded(kind):
-        return plain(pc.run_end_decode(values))
-    if pa.types.is_string(kind) or pa.types.is_string_view(kind):
+    if pa.types.is_string(kind):
         return values.cast(_TEXT)
-    if pa.types.is_binary(kind) or pa.types.is_binary_view(kind) or pa.types.is_fixed_size_binary(kind):
+    if pa.types.is_binary(kind) or pa.types.is_fixed_size_binary(kind):
         return values.cast(pa.large_binary())
     if pa.types.is_float16(kind):
         return values.cast(pa.float32())
@@ -111,7 +112,7 @@ def _text(values: pa.Array) -> pa.Array:
 
 def _floats(values: pa.Array) -> pa.Array:
     wide = values.cast(pa.float64())
-    whole = pc.and_(pc.equal(wide, pc.floor(wide)), pc.less_equal(pc.abs(wide), _LARGEST_EXACT_FLOAT))
+    whole = pc.and_(pc.equal(wide, pc.floor(wide)), pc.less_equal(pc.abs(wide), LARGEST_EXACT_FLOAT))
     digits = pc.if_else(whole, wide, None).cast(pa.int64()).cast(_TEXT)
     others = pc.if_else(pc.or_(whole, pc.is_nan(wide)), None, values).cast(_TEXT)
     return pc.coalesce(digits, _without_exponents(others))
@@ -169,17 +170,9 @@ def _json_members(keys: list[str], values: Iterable[pa.Array]) -> list[pa.Array 
     return parts
 
 
-def as_lists(values: pa.Array) -> pa.Array:
-    """A map is a list of its entries."""
-    kind = values.type
-    return values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))) if pa.types.is_map(kind) else values
-
-
 def _json_arrays(lists: pa.Array) -> pa.Array:
     lists = as_lists(lists)
-    ends = pc.cumulative_sum(pc.list_value_length(lists).cast(pa.int64()).fill_null(0))
-    offsets = pa.concat_arrays([pa.array([0], pa.int64()), ends])
-    items = pa.LargeListArray.from_arrays(offsets, _json(lists.flatten()), mask=lists.is_null())
+    items = with_items(lists, _json(lists.flatten()))
     return _concatenate("[", pc.binary_join(items, pa.scalar(",", _TEXT)), "]")
 
 

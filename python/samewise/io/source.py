@@ -17,12 +17,14 @@ class Source(ABC):
         schema: The columns of every batch.
         delimiter: What separates the cells, if the input is delimited text.
         is_repeatable: Whether every read gives the same rows in the same order, which a query need not.
+        warning: What even a caller who never sees `notes` must be told, which is that files were skipped.
     """
 
     name: str
     schema: pa.Schema
     delimiter: str | None = None
     is_repeatable = True
+    warning: str | None = None
 
     @property
     def notes(self) -> list[str]:

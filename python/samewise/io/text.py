@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+LARGEST_EXACT_FLOAT = 2.0**53
+
 
 def is_text(kind: pa.DataType) -> bool:
     """Tell whether `kind` is a string type, or a dictionary of one."""

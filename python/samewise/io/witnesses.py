@@ -11,17 +11,7 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from samewise.io.spool import SpooledSource
-
-
-def holds_type(kind: pa.DataType, test: Callable[[pa.DataType], bool]) -> bool:
-    """Tell whether `kind`, or any type within it, passes `test`."""
-    if test(kind):
-        return True
-    if isinstance(kind, pa.BaseExtensionType):
-        return holds_type(kind.storage_type, test)
-    if pa.types.is_dictionary(kind):
-        return holds_type(kind.value_type, test)
-    return any(holds_type(kind.field(at).type, test) for at in range(kind.num_fields))
+from samewise.io.storage import as_lists, holds_type, with_items
 
 
 def needs_witnesses(kind: pa.DataType) -> bool:
@@ -71,8 +61,6 @@ def spelled_alike(
 
 
 def _witnesses(values: pa.Array) -> list[int]:
-    import pyarrow.compute as pc
-
     from samewise.io import render
 
     if not needs_witnesses(values.type):
@@ -85,8 +73,9 @@ def _witnesses(values: pa.Array) -> list[int]:
     if pa.types.is_struct(values.type):
         return [row for member in values.flatten() for row in _witnesses(member)]
     if pa.types.is_nested(values.type):
-        ends = pc.cumulative_sum(pc.list_value_length(lists := render.as_lists(values)).cast(pa.int64()).fill_null(0))
-        return [bisect_right(ends, item, key=lambda end: end.as_py()) for item in _witnesses(lists.flatten())]
+        items = (lists := as_lists(values)).flatten()
+        ends = with_items(lists, items).offsets[1:]
+        return [bisect_right(ends, item, key=lambda end: end.as_py()) for item in _witnesses(items)]
     return []
 
 

@@ -5,7 +5,8 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from samewise.io.witnesses import holds_type, with_summary
+from samewise.io.storage import holds_type, regular, regular_type
+from samewise.io.witnesses import with_summary
 
 _GROUP_ROWS = 1 << 17
 _GROUP_BYTES = 256 << 20
@@ -15,19 +16,24 @@ def write_parquet(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO
     """Write Parquet. Yields the number of rows in each group."""
     from pyarrow.parquet import ParquetWriter
 
-    plain = pa.schema(map(without_views, schema), schema.metadata)
-    return _write_groups(
-        (part if plain == schema else part.cast(plain) for part in parts), ParquetWriter(stream, plain)
-    )
+    schema, parts = _regular(schema, parts)
+    return _write_groups(parts, ParquetWriter(stream, schema))
 
 
 def write_arrow(schema: pa.Schema, parts: Iterable[pa.Table], stream: BinaryIO) -> Iterator[int]:
     """Write an Arrow IPC file. Yields the number of rows in each group."""
     if any(holds_type(kind, pa.types.is_dictionary) for kind in schema.types):
+        schema, parts = _regular(schema, parts)
         # The format allows a column only one dictionary, which comes before its rows. One row carries it.
         behind_all = with_summary(parts, lambda table: table.unify_dictionaries().slice(0, 1))
         parts = (part.unify_dictionaries().slice(extra) for part, extra in behind_all)
     return _write_groups(parts, pa.ipc.new_file(stream, schema))
+
+
+def _regular(schema: pa.Schema, parts: Iterable[pa.Table]) -> tuple[pa.Schema, Iterable[pa.Table]]:
+    """Arrow can neither unify nor write to Parquet every layout that it can hold."""
+    stored = pa.schema((it.with_type(regular_type(it.type)) for it in schema), schema.metadata)
+    return stored, (pa.Table.from_arrays(list(map(regular, part.columns)), schema=stored) for part in parts)
 
 
 def _write_groups(parts: Iterable[pa.Table], writer: Any) -> Iterator[int]:
@@ -49,21 +55,3 @@ def _groups(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
         if waiting and rows.nbytes > _GROUP_BYTES:
             yield waiting.pop()
     yield from waiting
-
-
-def without_views(field: pa.Field) -> pa.Field:
-    """Replace the view types that Polars exports, which Arrow's Parquet writer refuses once they are nested."""
-    kind = field.type
-    if pa.types.is_string_view(kind):
-        kind = pa.large_string()
-    elif pa.types.is_binary_view(kind):
-        kind = pa.large_binary()
-    elif pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
-        kind = pa.dictionary(kind.index_type, pa.string(), kind.ordered)
-    elif pa.types.is_struct(kind):
-        kind = pa.struct(map(without_views, kind))
-    elif pa.types.is_list(kind):
-        kind = pa.list_(without_views(kind.value_field))
-    elif pa.types.is_large_list(kind):
-        kind = pa.large_list(without_views(kind.value_field))
-    return field.with_type(kind)

@@ -11,6 +11,7 @@ from samewise.errors import ConfigError
 from samewise.io.destination import check_destination, is_stream, open_destination, output_error
 from samewise.io.formats import USUAL_EXTENSIONS, Format, StrPath, format_of, is_gzip
 from samewise.io.source import Progress
+from samewise.io.utf8 import require_utf8
 
 
 def check_output(path: StrPath, inputs: Sequence[StrPath] = ()) -> None:
@@ -42,6 +43,8 @@ def write_table(
         if progress and rows < table.num_rows:
             progress(rows / table.num_rows)
 
+    for name, column in zip(names := table.column_names, table.columns, strict=True):
+        require_utf8(column, name, names)
     write_parts([table], path, inputs=inputs, written=advance)
     if progress:
         progress(1.0)

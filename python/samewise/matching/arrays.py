@@ -2,16 +2,14 @@
 
 import pyarrow as pa
 
+from samewise.io.storage import holds_type, regular, with_items
 from samewise.io.text import as_text
-from samewise.io.witnesses import holds_type
 
 
 def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return `column` in a layout that every Arrow function takes."""
-    if pa.types.is_dictionary(column.type):
-        values = pa.large_string() if pa.types.is_string_view(column.type.value_type) else column.type.value_type
-        column = column.cast(pa.dictionary(column.type.index_type, values)).cast(values)
-    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
+    column = regular(column)
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
 def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -20,14 +18,15 @@ def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def cell_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A cell that is a list holds alternatives."""
-    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+    if not isinstance(column.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType) or pa.types.is_map(
+        column.type
+    ):
         return _each_alone(column)
     import pyarrow.compute as pc
 
     def joined(lists: pa.Array) -> pa.Array:
-        items = text(_each_alone(pa.chunked_array([lists.values]))).fill_null("")
-        texts = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), items.combine_chunks())
-        return pc.if_else(lists.is_valid(), pc.binary_join(texts, pa.scalar("|", pa.large_string())), None)
+        items = text(_each_alone(pa.chunked_array([lists.flatten()]))).fill_null("")
+        return pc.binary_join(with_items(lists, items.combine_chunks()), pa.scalar("|", pa.large_string()))
 
     return pa.chunked_array(map(joined, column.chunks), pa.large_string())
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from samewise import _core
 from samewise.errors import ConfigError, DataError
 from samewise.io.frames import to_frame
-from samewise.io.write_columnar import without_views
+from samewise.io.storage import with_views
 from samewise.matching.arrays import cell_text, plain, text
 from samewise.matching.columns import attributes, subject_of
 from samewise.matching.inputs import Input
@@ -73,6 +73,8 @@ def merged_records(
     supplier = {name: chosen[str(at)] for at, names in enumerate(fields) for name in names}
     supplier |= {name: rows.id_supplier(name, chosen) for name in rows.id_columns}
     merged = {name: _take(rows.table[name], supplier[name]) for name in rows.table.column_names if name in supplier}
+    if not rows.is_link:
+        merged = {name: with_views(it, rows.inputs[0].frame.stored_type(name)) for name, it in merged.items()}
     merged[matches._cluster_column] = clusters.dictionary
     for name, column in _added(rows, fields, chosen):
         spellings = (name if number == 1 else f"{name}_{number}" for number in count(1))
@@ -272,15 +274,16 @@ def _lists(places: pa.ChunkedArray, values: pa.ChunkedArray, first_row: int = 0)
 
 
 def _take(column: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.ChunkedArray:
-    return _large(column).take(rows).cast(column.type)
+    if pa.types.is_dictionary(kind := column.type):
+        # The chunks' dictionaries are joined, and together may have more entries than a narrow index counts.
+        is_narrow = column.num_chunks > 1 and kind.index_type.bit_width < 32
+        return column.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered) if is_narrow else kind).take(rows)
+    return _large(column).take(rows).cast(kind)
 
 
 def _large(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Arrow takes no rows from view types, and first joins the chunks, which together may hold more than 2 GB."""
-    if pa.types.is_dictionary(column.type):
-        return column
-    is_small = pa.types.is_string(column.type)
-    return column.cast(pa.large_string() if is_small else without_views(pa.field("", column.type)).type)
+    """Arrow takes no rows from views, and first joins the chunks, which together may hold more than 2 GB."""
+    return column.cast(pa.large_string()) if pa.types.is_string(column.type) else plain(column)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
