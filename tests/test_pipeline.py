@@ -144,7 +144,7 @@ pipeline = sw.Pipeline([*[{{"function": "remove_accents"}}] * 10, {{"function": 
 column = pa.chunked_array([pa.array(["é中" * 20] * 2_000)] * 200_000)
 
 def interrupt(start):
-    while time.process_time() < start + 1:
+    while time.process_time() < start + 0.3:
         time.sleep(0.01)
     signal.raise_signal(signal.SIGINT)
 

@@ -221,6 +221,14 @@ def test_a_value_is_kept_at_its_count_of_people_and_dropped_below_it(people):
         assert set(cleaned["tel"]) == {"2025550123" if limit == count else None}
 
 
+@pytest.mark.parametrize(("last", "is_kept"), [(("Ann", "1/1/1980"), True), (("Bo", "1/1/1980"), False)])
+def test_the_last_of_many_holders_can_join_two_people_or_add_one(last, is_kept):
+    for people in ([("Ann", ""), ("", "1/1/1980")] * 200 + [last], [("Ann", "1/1/1980")] * 400 + [last]):
+        names, dates = zip(*people, strict=True)
+        cleaned = standardize({"first_name": names, "dob": dates, "ssn": ["287654321"] * len(people)})
+        assert set(cleaned["ssn"]) == {"287654321" if is_kept else None}
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 def test_people_are_counted_across_tasks_and_batches(threads):
     rng, rows = Random(threads), 600

@@ -21,7 +21,7 @@ Value = str | list[str] | None
 Column = TypeVar("Column")
 
 ISO_DATE = "YYYY-MM-DD"
-# Each value is found by running all the steps before it again.
+# The value after each step is kept, and each may be large.
 _MOST_EXPLAINED = 1000
 _IDLE_SPLIT = step("split_on", delimiter=" ")
 

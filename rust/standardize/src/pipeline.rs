@@ -109,14 +109,17 @@ impl Pipeline {
     }
 
     pub fn clean(&self, cell: Option<&str>) -> Value {
-        self.with_worker(|worker| clean_one(&mut worker.runner, cell, &mut worker.one_cell))
+        self.with_worker(|Worker { runner, one_cell }| {
+            one_cell.clear();
+            value_of(runner.clean(cell.map(str::as_bytes), one_cell), one_cell)
+        })
     }
 
     /// The value after each step.
     pub fn explain(&self, cell: Option<&str>) -> Vec<Value> {
-        let steps = &self.0.borrow_owner().steps;
-        let after = |count| clean_one(&mut Runner::new(&steps[..count], &[]), cell, &mut Texts::default());
-        (1..=steps.len()).map(after).collect()
+        let mut values = Vec::new();
+        self.with_worker(|worker| worker.runner.trace(cell, |outcome, left| values.push(value_of(outcome, left))));
+        values
     }
 
     /// Cleans a column into chunks of [`Pipeline::output_type`]. [`column::Cells::new`] must accept its arrays.
@@ -145,9 +148,7 @@ impl Pipeline {
     }
 }
 
-fn clean_one(runner: &mut Runner, cell: Option<&str>, out: &mut Texts) -> Value {
-    out.clear();
-    let outcome = runner.clean(cell.map(str::as_bytes), out);
+fn value_of(outcome: Outcome, out: &Texts) -> Value {
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     match outcome {
         Outcome::One => Value::One(text(out.get(0))),

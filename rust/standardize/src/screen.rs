@@ -72,9 +72,8 @@ fn decide(mut sightings: Vec<Sighting>, field: &Field, people: &People, limit: u
     let value = |sighting: &Sighting| field.get(sighting.row).nth(sighting.member as usize);
     let (mut drops, mut persons) = (Vec::new(), Vec::new());
     for_each_value(&mut sightings, limit, value, |holders| {
-        persons.clear();
-        persons.extend(holders.iter().map(|it| (part(people.first_names, it.row), part(people.birth_dates, it.row))));
-        if count_people(&mut persons) > limit {
+        let person = |it: &Sighting| (part(people.first_names, it.row), part(people.birth_dates, it.row));
+        if are_more_people_than(limit, holders.iter().map(person), &mut persons) {
             drops.extend(holders.iter().map(|sighting| (sighting.row, sighting.member)));
         }
     });
@@ -91,6 +90,11 @@ pub(crate) fn for_each_value<V: Ord>(
     sightings.sort_unstable_by_key(|sighting| sighting.hash);
     for same_hash in sightings.chunk_by_mut(|a, b| a.hash == b.hash).filter(|group| group.len() > limit) {
         // The hash only brings rows together. The values themselves decide.
+        let first = value(&same_hash[0]);
+        if same_hash[1..].iter().all(|other| value(other) == first) {
+            visit(same_hash);
+            continue;
+        }
         same_hash.sort_unstable_by_key(&value);
         same_hash.chunk_by(|a, b| value(a) == value(b)).filter(|group| group.len() > limit).for_each(&mut visit);
     }
@@ -100,16 +104,51 @@ pub(crate) fn for_each_value<V: Ord>(
 type Part<'a> = SmallVec<[&'a str; 1]>;
 
 pub(crate) fn part(field: Option<&Field>, row: usize) -> Part<'_> {
-    let mut part: Part = field.map(|field| field.get(row).collect()).unwrap_or_default();
+    let Some(mut values) = field.map(|field| field.get(row)) else { return Part::new() };
+    if values.len() <= 1 {
+        return values.next().map_or_else(Part::new, |value| Part::from_buf([value]));
+    }
+    let mut part: Part = values.collect();
     part.sort_unstable();
     part
 }
 
-/// A record that lacks a part is the same person as any complete record that agrees with the rest of it.
-pub(crate) fn count_people<T, P: Ord + Hash + Deref<Target = [T]>>(persons: &mut Vec<(P, P)>) -> usize {
+/// Whether `holders` are more than `limit` people. `persons` is working memory.
+pub(crate) fn are_more_people_than<T, P: Ord + Hash + Deref<Target = [T]>>(
+    limit: usize,
+    holders: impl Iterator<Item = (P, P)>,
+    persons: &mut Vec<(P, P)>,
+) -> bool {
+    persons.clear();
+    // Merging as they come keeps the list short for one person's many rows, and settles a filler within its first few.
+    let mut merge_at = 64;
+    for holder in holders {
+        persons.push(holder);
+        if persons.len() == merge_at {
+            merge(persons);
+            // Only complete records are sure to count: a later one can absorb two that lack a part.
+            if persons.iter().filter(is_complete).count() > limit {
+                return true;
+            }
+            merge_at = merge_at.max(2 * persons.len());
+        }
+    }
+    merge(persons);
+    count_people(persons) > limit
+}
+
+fn merge<P: Ord>(persons: &mut Vec<P>) {
     persons.sort_unstable();
     persons.dedup();
-    let complete = || persons.iter().filter(|(name, date)| !name.is_empty() && !date.is_empty());
+}
+
+fn is_complete<T, P: Deref<Target = [T]>>((name, date): &&(P, P)) -> bool {
+    !name.is_empty() && !date.is_empty()
+}
+
+/// A record that lacks a part is the same person as any complete record that agrees with the rest of it.
+fn count_people<T, P: Ord + Hash + Deref<Target = [T]>>(persons: &[(P, P)]) -> usize {
+    let complete = || persons.iter().filter(is_complete);
     let mut people = complete().count();
     if people < persons.len() {
         let (names, dates): (HashSet<_>, HashSet<_>) = complete().map(|(name, date)| (name, date)).unzip();

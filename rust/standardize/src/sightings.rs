@@ -10,7 +10,7 @@ use foldhash::fast::{FixedState, RandomState};
 use samewise_text::workers::{Cancelled, Workers};
 
 use crate::field::Field;
-use crate::screen::{Drops, People, Sighting, count_people, for_each_value, frequent, part};
+use crate::screen::{Drops, People, Sighting, are_more_people_than, for_each_value, frequent, part};
 
 const BUCKETS: usize = 128;
 // UTF-8 has neither byte.
@@ -88,9 +88,7 @@ pub fn decide(records: &[u8], limit: usize) -> Vec<Box<[u8]>> {
     };
     let (mut shared, mut persons) = (Vec::new(), Vec::new());
     for_each_value(&mut sightings, limit, value, |holders| {
-        persons.clear();
-        persons.extend(holders.iter().map(person));
-        if count_people(&mut persons) > limit {
+        if are_more_people_than(limit, holders.iter().map(person), &mut persons) {
             shared.push(value(&holders[0]).into());
         }
     });

@@ -172,24 +172,49 @@ impl<'p> Runner<'p> {
             })
             .unwrap_or(Outcome::DroppedAt(last_drop));
             let Some(end) = end else { break };
-            match &self.steps[end].function {
-                Function::Split(split) if !members.is_empty() => {
-                    outcome = gather(&mut members, &mut results, Outcome::Set, |member, results| {
-                        split.apply(&String::from_utf8_lossy(member), results, &mut self.step_caches[end]);
-                    })
-                    .unwrap_or(Outcome::DroppedAt(end));
-                }
-                Function::Coalesce(Some(default)) if members.is_empty() => {
-                    members.push(default.as_bytes());
-                    outcome = Outcome::One;
-                }
-                _ => {}
-            }
+            outcome = self.run_on_set(end, &mut members, &mut results, outcome);
             at = end + 1;
         }
         members.iter().for_each(|member| out.push(member));
         self.members = [members, results];
         outcome
+    }
+
+    /// Runs the steps one at a time, unfused, and calls `visit` with what each leaves.
+    pub fn trace(&mut self, cell: Option<&str>, mut visit: impl FnMut(Outcome, &Texts)) {
+        let (mut members, mut results) = (Texts::default(), Texts::default());
+        let Some(cell) = cell.filter(|cell| cell.len() <= MAX_VALUE_BYTES) else {
+            return self.steps.iter().for_each(|_| visit(Outcome::Missing, &members));
+        };
+        members.push(nfc(cell).as_bytes());
+        let mut outcome = Outcome::One;
+        for at in 0..self.steps.len() {
+            outcome = self.run_on_set(at, &mut members, &mut results, outcome);
+            visit(outcome, &members);
+        }
+    }
+
+    /// Runs one step of any kind on `members`, and gives the cell's outcome after it.
+    fn run_on_set(&mut self, at: usize, members: &mut Texts, results: &mut Texts, outcome: Outcome) -> Outcome {
+        let (step, cache, value) = (&self.steps[at], &mut self.step_caches[at], &mut self.value);
+        let after = match &step.function {
+            Function::Each(_) => gather(members, results, outcome, |member, results| {
+                if let Ok(is_rewritten) = apply(step, &String::from_utf8_lossy(member), value, cache, at) {
+                    results.push(if is_rewritten { value.as_bytes() } else { member });
+                }
+            }),
+            Function::Split(split) if !members.is_empty() => {
+                gather(members, results, Outcome::Set, |member, results| {
+                    split.apply(&String::from_utf8_lossy(member), results, cache);
+                })
+            }
+            Function::Coalesce(Some(default)) if members.is_empty() => {
+                members.push(default.as_bytes());
+                Some(Outcome::One)
+            }
+            _ => Some(outcome),
+        };
+        after.unwrap_or(Outcome::DroppedAt(at))
     }
 }
 
