@@ -6,11 +6,10 @@ import click
 
 from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job
+from samewise.cli.outputs import check_outputs, save_figures
 from samewise.cli.progress import progress_bar
-from samewise.cli.report import check_report, report_option, save_report
 from samewise.errors import DataError
-from samewise.io import check_destination, write_text
-from samewise.io.destination import written_together
+from samewise.io import write_text
 from samewise.wording import quoted
 
 
@@ -29,8 +28,8 @@ def _share(_: click.Context, __: click.Parameter, given: str | None) -> Fraction
 
 @click.command()
 @options.output("Where to write the audit. Default: standard output.", default="-")
-@report_option
-@click.option("--json", "as_json", is_flag=True, help="Write JSON. Implied by an output that ends in .json.")
+@options.report
+@options.as_json
 @click.option(
     "--fail-under",
     metavar="SHARE",
@@ -46,18 +45,13 @@ def audit(job: CleaningJob, output: str, report: str | None, as_json: bool, fail
     """
     from samewise.exchange.audit import audit_of
 
-    check_destination(output, job.inputs)
-    options.require_own_files({"--output": output, "--report": report})
-    check_report(report, job.inputs)
+    check_outputs(job.inputs, texts={"output": output, "report": report})
     with progress_bar("reading", "cleaning", "auditing") as start:
         frame = job.read(start("reading"))
         plan = job.plan(frame)
         found = audit_of(plan, frame, start)
     # A failed gate still writes its report, which says why.
-    as_json = as_json or output.lower().endswith(".json")
-    with written_together():
-        write_text(found.to_json() if as_json else f"{found}\n", output, inputs=job.inputs)
-        save_report(found, report, job.inputs)
+    save_figures(found, output, report, job.inputs, as_json=as_json)
     job.report()
     if job.options.get("strict"):
         plan._report(found.findings)
@@ -83,8 +77,7 @@ def fingerprint(job: CleaningJob, output: str | None, partner: str | None) -> No
     from samewise.exchange.partner import read_partner
 
     inputs = list(filter(None, [*job.inputs, partner]))
-    if output is not None:
-        check_destination(output, inputs)
+    check_outputs(inputs, texts={"output": output})
     theirs = None if partner is None else read_partner(partner)
     if job.path is not None:
         ours = job.plan().fingerprint()

@@ -9,11 +9,11 @@ import samewise as sw
 from samewise.cli import options
 from samewise.cli.cleaning_job import CleaningJob, takes_cleaning_job, takes_staged_cleaning_job
 from samewise.cli.exchange import handoff_options, write_handoff
+from samewise.cli.outputs import check_outputs, save_report
 from samewise.cli.progress import progress_bar
-from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, incremental_option, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
-from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.io import check_destination, write_table, write_text
 from samewise.io.destination import written_together
 from samewise.standardization.config import load_config
 from samewise.standardization.defaults import Step, drop_reason
@@ -26,7 +26,7 @@ _OF_A_FULL_RUN = "output report handoff payload partner config types date_format
 
 @click.command()
 @options.output_or_job("Where to write, in the format that its extension names. - is standard output.")
-@report_option
+@options.report
 @incremental_option
 @click.option("--id", metavar="COLUMN", help="With --incremental, the column by which rows replace the job's.")
 @handoff_options
@@ -68,10 +68,11 @@ def standardize(
         return
     if payload or partner:
         raise click.UsageError("--payload and --partner go only with --handoff")
-    if output is not None:
-        check_output(output, job.inputs)
-    options.require_own_files({"--output": output, "--report": report})
-    check_report(report, job.inputs)
+    _clean(job, staging, output, report)
+
+
+def _clean(job: CleaningJob, staging: Staging, output: str | None, report: str | None) -> None:
+    check_outputs(job.inputs, tables={"output": output}, texts={"report": report})
     with progress_bar("reading", "cleaning", "writing") as start, written_together():
         frame = job.read(start("reading"))
         planned = job.plan(frame)

@@ -7,9 +7,10 @@ import click
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job
+from samewise.cli.outputs import check_outputs
 from samewise.cli.progress import progress_bar
 from samewise.cli.records import as_json, read_record
-from samewise.io import check_destination, check_output, write_table, write_text
+from samewise.io import check_destination, write_table, write_text
 from samewise.io.destination import written_together
 from samewise.wording import counted
 
@@ -24,7 +25,7 @@ def index() -> None:
 @index.command()
 @click.argument("path", metavar="INPUT")
 @options.output("The index to make. It must not exist.")
-@click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different.")
+@options.decisions
 @takes_matching_job
 def build(job: MatchingJob, path: str, output: str, decisions: str | None) -> None:
     """Make an index of a file, with a profile adapted to it.
@@ -46,14 +47,15 @@ def build(job: MatchingJob, path: str, output: str, decisions: str | None) -> No
 @index.command()
 @_index
 @click.argument("path", metavar="INPUT")
-@click.option("-o", "--output", "records", metavar="FILE", help="Also write the input with its clusters.")
+@click.option("-o", "--output", metavar="FILE", help="Also write the input with its clusters.")
 @click.option("--pairs", metavar="FILE", help="Also write the new pairs that match or need review.")
 @click.option("--merges", metavar="FILE", help="Also write each retired cluster id, and the one that replaced it.")
 @click.option("--moved", metavar="FILE", help="Also write the stored records whose cluster id changed.")
 @click.option("--replace", is_flag=True, help="A record whose id is stored replaces that one.")
 @click.option("--refuse-duplicate", is_flag=True, help="Store nothing if any record matches another.")
 @options.decisions
-@click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
+@options.contradictions
+@options.cluster_column
 @takes_matching_job
 def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
     """Match new or changed records against an index, and store them.
@@ -61,14 +63,9 @@ def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
     \b
     samewise index add customers.index today.csv --replace -o today-clustered.csv --merges merges.csv
     """
-    outputs = {name: settings.pop(name) for name in ("records", "pairs", "merges", "moved", "contradictions")}
-    options.require_own_files({"--output" if name == "records" else f"--{name}": it for name, it in outputs.items()})
-    outputs, inputs = (
-        {name: it for name, it in outputs.items() if it},
-        job.inputs(path, index_path, settings["decisions"]),
-    )
-    for output in outputs.values():
-        check_output(output, inputs)
+    outputs = {name: settings.pop(name) for name in ("output", "pairs", "merges", "moved", "contradictions")}
+    inputs = job.inputs(path, index_path, settings["decisions"])
+    check_outputs(inputs, tables=outputs)
     with (
         _opened(index_path, job) as stored,
         progress_bar("reading", "matching", "writing") as start,
@@ -79,7 +76,8 @@ def add(job: MatchingJob, index_path: str, path: str, **settings: Any) -> None:
             """Before the commit, since no later run could say again which clusters this one merged."""
             start("writing")
             for name, output in outputs.items():
-                write_table(getattr(added, name), output, inputs=inputs)
+                if output is not None:
+                    write_table(getattr(added, "records" if name == "output" else name), output, inputs=inputs)
 
         data = job.read(path, start("reading"))
         start("matching")
@@ -119,7 +117,7 @@ def remove(index_path: str, ids: tuple[str, ...]) -> None:
 @click.option("--save-profile", metavar="FILE", help="Also write the index's profile, to pass as --profile.")
 def export(index_path: str, output: str, save_profile: str | None) -> None:
     """Write every stored record with its cluster."""
-    options.require_own_files({"--output": output, "--save-profile": save_profile})
+    check_outputs([index_path], tables={"output": output}, texts={"save_profile": save_profile})
     with _opened(index_path) as stored, written_together():
         write_table(stored.records(), output, inputs=[index_path])
         if save_profile:

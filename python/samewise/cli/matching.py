@@ -10,10 +10,10 @@ import pyarrow as pa
 import samewise as sw
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job
+from samewise.cli.outputs import check_outputs, save_figures, save_report
 from samewise.cli.progress import progress_bar
-from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, optional_input, right_input, takes_staging
-from samewise.io import Source, check_destination, check_output, write_parts, write_table, write_text
+from samewise.io import Source, write_parts, write_table
 from samewise.io.destination import written_together
 
 _one_to_one = click.option("--one-to-one", is_flag=True, help="Link each record to at most one other.")
@@ -22,7 +22,7 @@ _results = options.together(
     click.option("--pairs", metavar="FILE", help="Also write the pairs that match or need review, with their rules."),
     click.option("--save-profile", metavar="FILE", help="Also write the adapted profile, to pass as --profile."),
     click.option("--previous", metavar="FILE", help="An earlier run's output, whose cluster ids are kept."),
-    report_option,
+    options.report,
     click.option("--merged", metavar="FILE", help="Also write one record for each cluster."),
     click.option(
         "--merge-rule",
@@ -35,7 +35,8 @@ _results = options.together(
     click.option("--newest", metavar="COLUMN", help="The dates by which a record is the newest."),
     click.option("--source", metavar="COLUMN", help="The column whose values prefer: names. Default in a link: side."),
     options.decisions,
-    click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id."),
+    options.contradictions,
+    options.cluster_column,
     click.option("--incremental", is_flag=True, help="Match new or changed rows against those that --job holds."),
 )
 # An increment takes these from its job's full run, or has no use for them.
@@ -128,11 +129,9 @@ def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], **
 
 def _checked_outputs(settings: dict[str, Any], inputs: list[str]) -> dict[str, str]:
     """Take the files to write out of `settings`, and refuse now what could not be written later."""
-    paths = {name: path for name in (*_TABLES, "save_profile", "report") if (path := settings.pop(name)) is not None}
-    options.require_own_files({f"--{name.replace('_', '-')}": path for name, path in paths.items()})
-    for name, path in paths.items():
-        (check_output if name in _TABLES else check_report if name == "report" else check_destination)(path, inputs)
-    return paths
+    tables, texts = ({name: settings.pop(name) for name in names} for names in (_TABLES, ("save_profile", "report")))
+    check_outputs(inputs, tables=tables, texts=texts)
+    return {name: path for name, path in (tables | texts).items() if path is not None}
 
 
 @click.command()
@@ -149,8 +148,8 @@ def _checked_outputs(settings: dict[str, Any], inputs: list[str]) -> dict[str, s
     help="A weight to cluster at, besides the profile's own. Repeatable. Default: several.",
 )
 @options.output("Where to write the scores. Default: standard output.", default="-")
-@report_option
-@click.option("--json", "as_json", is_flag=True, help="Write JSON. Implied by an output that ends in .json.")
+@options.report
+@options.as_json
 @_one_to_one
 @takes_matching_job
 def evaluate(
@@ -170,17 +169,12 @@ def evaluate(
     samewise evaluate clients.csv claims.csv --labels checked.csv
     """
     inputs = job.inputs(path, right, settings["labels"])
-    options.require_own_files({"--output": output, "--report": report})
-    check_destination(output, inputs)
-    check_report(report, inputs)
+    check_outputs(inputs, texts={"output": output, "report": report})
     with progress_bar("reading", "preparing", "matching", "scoring") as start:
         tables = [job.read(it, start("reading")) for it in (path, right) if it]
         settings |= {**job.configuration, **job.arguments}
         scores = sw.evaluate(*tables, thresholds=thresholds or None, stages=start, **settings)
-    as_json = as_json or output.lower().endswith(".json")
-    with written_together():
-        write_text(scores.to_json() if as_json else f"{scores}\n", output, inputs=inputs)
-        save_report(scores, report, inputs)
+    save_figures(scores, output, report, inputs, as_json=as_json)
     job.report(scores.summary)
 
 

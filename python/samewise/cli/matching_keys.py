@@ -4,11 +4,11 @@ import click
 
 from samewise.cli import options
 from samewise.cli.matching_job import MatchingJob, takes_matching_job, takes_profile
+from samewise.cli.outputs import check_outputs, save_report
 from samewise.cli.progress import progress_bar
 from samewise.cli.records import as_json, is_inline, read_record
-from samewise.cli.report import check_report, report_option, save_report
 from samewise.cli.staging import Staging, incremental_option, optional_input, takes_staging
-from samewise.io import check_destination, check_output, write_parts, write_table, write_text
+from samewise.io import check_destination, write_parts, write_table, write_text
 from samewise.io.destination import written_together
 from samewise.io.formats import extension, format_of
 from samewise.wording import counted
@@ -35,8 +35,8 @@ def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | Non
         job.report(stored.increment_keys(job.read(given, None), **job.arguments), *staging.notes())
         return
     inputs = job.inputs(given, *staging.files)
-    if (output := staging.output(output, "-")) is not None:
-        check_output(output, inputs)
+    output = staging.output(output, "-")
+    check_outputs(inputs, tables={"output": output})
     written: list[int] = []
     with progress_bar("reading", "keying") as start:
         data = job.read(given, start("reading"))
@@ -55,7 +55,7 @@ def keys(job: MatchingJob, staging: Staging, path: str | None, output: str | Non
 @options.output_or_job("Where to write the analysis, as JSON. Default: standard output.")
 @click.option("--methods", metavar="FILE", help="Also write the report by method as a table.")
 @click.option("--top-values", metavar="FILE", help="Also write each method's commonest keys as a table.")
-@report_option
+@options.report
 @takes_matching_job
 @takes_staging
 def analyze_keys(
@@ -76,16 +76,12 @@ def analyze_keys(
     """
     (given,) = staging.inputs(path)
     inputs = job.inputs(given, *staging.files)
-    if (output := staging.output(output, "-")) is not None:
-        check_destination(output, inputs)
-        if format_of(output) and extension(output) != ".txt":
-            raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
-    options.require_own_files(
-        {"--output": output, "--methods": methods, "--top-values": top_values, "--report": report}
+    output = staging.output(output, "-")
+    check_outputs(
+        inputs, tables={"methods": methods, "top_values": top_values}, texts={"output": output, "report": report}
     )
-    check_report(report, inputs)
-    for extra in filter(None, [methods, top_values]):
-        check_output(extra, inputs)
+    if output is not None and format_of(output) and extension(output) != ".txt":
+        raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
     with progress_bar("reading", "analyzing") as start:
         data = job.read(given, start("reading"))
         start("analyzing")

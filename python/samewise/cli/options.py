@@ -1,6 +1,5 @@
 """The arguments that several commands share."""
 
-import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -44,14 +43,6 @@ def assignments(_: click.Context, option: click.Parameter, given: tuple[str, ...
     return found
 
 
-def require_own_files(outputs: dict[str, str | None]) -> None:
-    """Refuse outputs, by option, of which one would replace another."""
-    paths = [os.path.realpath(path) for path in outputs.values() if path]
-    if len(set(paths)) < len(paths):
-        *others, last = outputs
-        raise click.UsageError(f"{', '.join(others)} and {last} must each have a file of their own")
-
-
 def output(description: str, *, default: str | None = None) -> Decorator:
     settings: dict[str, Any] = {"required": True} if default is None else {"default": default}
     return click.option("-o", "--output", metavar="FILE", help=description, **settings)
@@ -70,7 +61,12 @@ reading = together(
     click.option("--sheet", metavar="NAME", help="The worksheet to read, by name or by position from 1."),
 )
 
-decisions = together(
-    click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different."),
-    click.option("--contradictions", metavar="FILE", help="Also write the decisions that contradict each other."),
+decisions = click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different.")
+contradictions = click.option(
+    "--contradictions", metavar="FILE", help="Also write the decisions that contradict each other."
+)
+cluster_column = click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Write JSON. Implied by an output that ends in .json.")
+report = click.option(
+    "--report", metavar="FILE.html", help="Also write a report, as one page that holds no personal values."
 )

@@ -18,9 +18,12 @@ def is_inline(given: str) -> bool:
 
 def read_record(given: str, name: str) -> dict[str, Any]:
     if is_inline(given) or given == "-" or given.lower().endswith(".json"):
-        text = given if is_inline(given) else sys.stdin.read() if given == "-" else document.read_text(given)
+        # Bytes, since Python would read standard input in the locale's encoding.
+        text = given if is_inline(given) else sys.stdin.buffer.read() if given == "-" else document.read_text(given)
         try:
             record = json.loads(text)
+        except UnicodeDecodeError:
+            raise ConfigError(f"{name} is not UTF-8 text") from None
         except (ValueError, RecursionError):
             record = None
     else:

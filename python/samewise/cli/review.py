@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     callback=options.assignments,
     help="As in the run. After a link, columns of one attribute are shown together. Repeatable.",
 )
-@click.option("--cluster-column", default="cluster_id", metavar="NAME", help="Default: cluster_id.")
+@options.cluster_column
 @click.option(
     "--one-to-one/--no-one-to-one",
     default=None,
