@@ -1,8 +1,9 @@
 """Small terms and configs for the tests of exchange keys and handoffs."""
 
-import subprocess
-import sys
 from pathlib import Path
+
+from click.testing import CliRunner
+from samewise.cli import main
 
 PEOPLE = Path(__file__).parents[1] / "examples" / "people.csv"
 TYPES = {"fn": "first_name", "ln": "last_name", "dob": "date_of_birth"}
@@ -33,7 +34,6 @@ def triples(table):
 
 
 def command(*arguments, status=0):
-    arguments = [sys.executable, "-m", "samewise", *map(str, arguments)]
-    done = subprocess.run(arguments, capture_output=True, encoding="utf-8", timeout=120)
-    assert done.returncode == status, done.stderr
+    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == status, done.stderr
     return done

@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 import samewise as sw
 from click.testing import CliRunner
+from exchanging import config, element, key, terms
 from hypothesis import given
 from hypothesis import strategies as st
 from samewise.cli import main
 from samewise.errors import FindingWarning
 from samewise.exchange.constraints import violations
+from strategies import examples, step
 
 PEOPLE = str(Path(__file__).parents[1] / "examples" / "people.csv")
 CLIENTS = """\
@@ -99,6 +101,7 @@ CELLS = {
 }
 
 
+@examples(0.5)
 @given(st.lists(st.fixed_dictionaries({name: st.sampled_from(it) for name, it in CELLS.items()}), min_size=1))
 def test_the_records_of_a_key_are_those_that_exchange_keys_gives_a_string(rows):
     report, strings = audit(rows), sw.exchange_keys(rows).to_pylist()
@@ -114,6 +117,7 @@ def test_the_records_of_a_key_are_those_that_exchange_keys_gives_a_string(rows):
         ("city", {"exclude": ["ERIE", "é"]}, ["Erie", "ERIE ", "e\u0301"], ["ERIE", "é"]),
         ("last_name", {"allowed_characters": "A-Z "}, ["O BRIEN", ""], ["O'BRIEN", "LEE\n", "\u212aIM"]),
         ("last_name", {"allowed_characters": "^A\\-"}, ["^A-"], ["B"]),
+        ("last_name", {"allowed_characters": "][:upper:]\\]"}, ["A]"], ["a"]),
         ("last_name", {"allowed_characters": ""}, [""], ["A", "\n"]),
         ("last_name", {"affixes_allowed": False}, ["DR LEE JR"], []),
         ("date_of_birth", {"valid_only": True}, ["20000229", "00000229", "1990131", "x"], ["19000229", "19901301"]),
@@ -134,9 +138,10 @@ def test_constraints_flag_what_the_reference_flags(kind, constraints, fine, brok
     assert [violations(field, value) for value in broken] == [list(constraints)] * len(broken)
 
 
-def test_a_bad_class_of_characters_is_refused():
+@pytest.mark.parametrize("allowed", ["Z-A", "A-Z][0-9", "[A-Z]", "A\\"])
+def test_a_bad_class_of_characters_is_refused(allowed):
     with pytest.raises(sw.ConfigError, match="'ln': allowed_characters"):
-        violations({"name": "ln", "type": "last_name", "constraints": {"allowed_characters": "Z-A"}}, "A")
+        violations({"name": "ln", "type": "last_name", "constraints": {"allowed_characters": allowed}}, "A")
 
 
 def test_constraints_count_each_kept_part_of_the_fields_that_keys_read():
@@ -151,6 +156,12 @@ def test_constraints_count_each_kept_part_of_the_fields_that_keys_read():
     assert [field.violations for field in report.fields] == [{"exclude": 1, "allowed_characters": 2}, {}]
     assert re.search(r"^ln +allowed_characters +2$", str(report), re.MULTILINE)
     assert (report.linkable, report.keys[0].records) == (2, 2)
+
+
+def test_a_value_that_would_refuse_an_exchange_only_builds_no_key():
+    fuzzy = element("ln", step("remove_dashes"), fuzzy="edit_distances")
+    report = audit([{"ln": "A" * 200}, {"ln": "LEE"}], config(terms(key(fuzzy)), ln=[]))
+    assert (report.linkable, report.keys[0].records) == (1, 1)
 
 
 def test_with_no_config_the_built_in_constraints_apply():

@@ -1,5 +1,6 @@
 """The command, run as a real process."""
 
+import json
 import os
 import re
 import signal
@@ -199,3 +200,33 @@ def test_ctrl_c_ends_the_command_with_one_line():
         process.send_signal(signal.SIGINT)
         _, shown = process.communicate(timeout=120)
     assert (process.returncode, shown, files()) == (130, b"Interrupted.\n", {})
+
+
+def test_a_record_on_standard_input_is_utf_8_whatever_the_locale():
+    record = '{"fullname": "Zoë Muñoz"}'
+    piped = run("compare", "-", record, input=f"\ufeff{record}", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert json.loads(piped.stdout) == sw.compare(json.loads(record), json.loads(record))
+
+
+def test_commands_import_nothing_slow_that_they_do_not_need():
+    script = """
+import sys
+from samewise.cli import main
+
+def print_loaded(*endings):
+    print([name for name in sys.modules if name.endswith(endings)])
+
+def run(*arguments):
+    main([*arguments, sys.argv[1], "-o", "out.csv"], standalone_mode=False)
+
+print_loaded("samewise.worker", ".alcove", ".conformance", "exchange.fingerprint")
+import samewise.worker
+run("standardize", "--report", "out.html")
+run("exchange-keys")
+print_loaded("pyarrow.compute")
+run("audit")
+run("standardize", "--handoff")
+print_loaded("pandas")
+"""
+    done = subprocess.run([sys.executable, "-c", script, PEOPLE], capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["[]"] * 3, done.stderr

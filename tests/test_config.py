@@ -1,6 +1,7 @@
 """How a config binds fields to columns, and how a wrong one is refused."""
 
 import json
+from datetime import date
 
 import pytest
 import samewise as sw
@@ -228,3 +229,28 @@ def test_a_syntax_error_does_not_quote_a_secret(text):
         sw.standardize({"city": []}, text)
     assert "hunter" not in str(caught.value)
     assert caught.value.__suppress_context__
+
+
+def last_names(**terms):
+    keys = [{"name": "k", "elements": [{"field": "ln"}]}]
+    return {"linkage_terms": {"linkage_fields": [{"name": "ln", "type": "last_name"}], "linkage_keys": keys, **terms}}
+
+
+def test_a_mapping_may_hold_the_dates_that_other_yaml_readers_make():
+    data, day = [{"lname": "Lee"}], date(2027, 1, 15)
+    config = last_names(date=day, legal_agreement={"on": day})
+    assert sw.exchange_keys(data, config)["value"].to_pylist() == ["LEE"]
+    assert 'date: "2027-01-15"\n  legal_agreement: {"on": "2027-01-15"}\n' in sw.plan(data, config).to_yaml()
+
+
+@pytest.mark.parametrize("value", [{1}, b"a", float("inf")])
+def test_terms_that_could_not_be_saved_are_refused(value):
+    with pytest.raises(sw.ConfigError, match="linkage_terms: may hold only"):
+        sw.plan([{"lname": "Lee"}], last_names(payload=[value]))
+
+
+def test_columns_that_give_up_their_names_to_fields_get_different_ones():
+    fields = [{"name": "a", "type": "last_name"}, {"name": "a_input", "type": "first_name"}]
+    record = {"a": "1", "a_input": "2", "lname": "Lee", "fname": "Al"}
+    cleaned = sw.standardize([record], {"linkage_terms": {"linkage_fields": fields}})
+    assert cleaned.to_pylist() == [{"a_input_input": "1", "a_input_input_input": "2", "a": "LEE", "a_input": "AL"}]

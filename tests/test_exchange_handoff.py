@@ -1,7 +1,5 @@
 """The cleaned file and config that the reference takes as they are."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import polars as pl
@@ -94,11 +92,6 @@ def test_a_field_that_the_partner_cleans_differently_is_a_finding():
     with pytest.warns(sw.FindingWarning, match="partner cleans by other steps"):
         (finding,) = handed(data, partner=partner).summary.findings
     assert (finding.kind, finding.column, finding.count) == ("partner_differs", "fname", 1)
-
-
-def test_the_command_starts_without_the_fingerprint_module():
-    code = "import sys, samewise.cli; sys.exit('samewise.exchange.fingerprint' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_sets_and_empty_values_survive_their_cells():

@@ -2,6 +2,7 @@
 
 import csv
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import oracle
@@ -14,7 +15,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import keys as oracle_keys
 from samewise.exchange.handoff import handoff
-from samewise.exchange.keys import build_keys, count_buildable
+from samewise.exchange.keys import build_keys, count_buildable, coverage
 from samewise.exchange.terms import terms_of, verdicts
 from strategies import examples, randoms, step
 
@@ -88,7 +89,8 @@ def check_against_oracle(agreed, values, receiver):
     assert triples(build_keys(agreed, values, receiver=receiver)) == expected
     if not receiver:
         built = [name for _, name in {(row, name) for row, name, _ in expected}]
-        assert count_buildable(agreed, values) == {it["name"]: built.count(it["name"]) for it in agreed["linkage_keys"]}
+        by_key = {it["name"]: built.count(it["name"]) for it in agreed["linkage_keys"]}
+        assert coverage(agreed, values) == (by_key, len({row for row, _, _ in expected}))
 
 
 @examples(1)
@@ -124,20 +126,32 @@ def test_threads_and_tasks_change_nothing():
     assert set(count_buildable(agreed, {"ln": names}, threads=3).values()) == {60_000}
 
 
-def keys_after_handoff(plan, data, receiver):
+def test_remembered_values_are_counted_as_they_are_built():
+    names = pa.chunked_array([[f"{row * 7919 % 30_011}{'N' * (row % 3 * 6)}" for row in range(70_001)]])
+    digits = [key(element("ln", step("filter_regex", pattern=f"^{it}|{it}N")), name=it) for it in "123"]
+    built = build_keys(terms(*digits), {"ln": names})
+    expected = Counter(built["key"].to_pylist()), len(built["row"].unique())
+    assert coverage(terms(*digits), {"ln": names}, threads=2) == expected
+
+
+def keys_after_handoff(plan, data, receiver, *, through_yaml=True):
     """Read the two files back as plainly as the reference does: every cell is text, and an empty one is `""`."""
     with tempfile.TemporaryDirectory() as folder:
-        beside = handoff(plan, data).write(Path(folder, "out.csv"))
+        handed = handoff(plan, data)
+        beside = handed.write(Path(folder, "out.csv"))
         with Path(folder, "out.csv").open(encoding="utf-8", newline="") as file:
             header, *rows = csv.reader(file)
-        return sw.exchange_keys(dict(zip(header, map(list, zip(*rows, strict=True)), strict=True)), beside, receiver)
+        cells = dict(zip(header, map(list, zip(*rows, strict=True)), strict=True))
+        return sw.exchange_keys(cells, beside if through_yaml else handed.config, receiver)
 
 
 @examples(0.25)
 @given(randoms, st.booleans())
 def test_a_handoff_under_the_default_terms_gives_the_raw_files_keys(rng, receiver):
     data = dirty_people(rng, ROWS)
-    assert keys_after_handoff(sw.plan(data), data, receiver) == sw.exchange_keys(data, receiver=receiver)
+    # These terms are long and hardly vary, and reading them as YAML each time would be most of this test.
+    handed = keys_after_handoff(sw.plan(data), data, receiver, through_yaml=False)
+    assert handed == sw.exchange_keys(data, receiver=receiver)
 
 
 @examples(0.5)

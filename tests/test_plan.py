@@ -213,3 +213,14 @@ def test_ordinary_headers_with_digits_are_listed():
     with pytest.raises(sw.DataError) as caught:
         sw.standardize({header: [] for header in headers})
     assert ", ".join(map(repr, headers)) in str(caught.value)
+
+
+def test_editing_one_plans_rule_leaves_the_defaults_alone():
+    data = [{"fname": "Al", "lname": "Doe"}]
+    sw.plan(data).fields[0].null_if_last_name["values"].append("AL")
+    assert sw.standardize(data)["fname"].to_pylist() == ["AL"]
+
+
+def test_two_types_for_one_column_are_refused():
+    with pytest.raises(sw.ConfigError, match="'Given Name' is given two types"):
+        sw.plan([{"Given Name": "Al"}], types={"Given Name": "first_name", "given_name": "last_name"})

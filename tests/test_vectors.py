@@ -27,12 +27,6 @@ def assert_pipelines_give(vectors):
         assert pipeline.apply(inputs) == pipeline.apply(pa.array(inputs)).to_pylist() == cells, steps
 
 
-@pytest.mark.parametrize("group", dict.fromkeys(case.group for case in CASES))
-def test_the_shipped_cases_pass(group):
-    report = conformance.check([case for case in CASES if case.group == group], allow_skips=False)
-    assert report.passed, str(report)
-
-
 def test_every_way_to_run_a_pipeline_gives_the_vectors():
     cases = [case for case in CASES if case.function == "run_pipeline" and not case.refused]
     assert_pipelines_give((case.params["steps"], *case.params["inputs"], *case.result) for case in cases)

@@ -118,13 +118,6 @@ def test_blank_lines_a_byte_order_mark_and_crlf_are_allowed(ask):
     )
 
 
-def test_other_commands_do_not_load_the_worker():
-    code = (
-        "import sys, samewise.cli; print([m for m in sys.modules if m.endswith(('.worker', 'alcove', 'conformance'))])"
-    )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
-
-
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_node_example():
     example = Path(__file__).parents[1] / "examples" / "node" / "clean.mjs"

@@ -6,7 +6,6 @@ from typing import Any
 
 from samewise.alcove.arguments import Document, Documents, checked_cells, config_for, pipeline_for, text_column
 from samewise.errors import DataError
-from samewise.exchange.constraints import violations
 from samewise.io.frames import first_values
 from samewise.standardization.date_vote import SCANNED_VALUES, vote
 from samewise.standardization.pipeline import Value
@@ -52,6 +51,9 @@ def check_value_constraints(field: Document, value: str) -> list[str]:
     >>> check_value_constraints({"name": "ssn4", "type": "ssn4", "constraints": {"validOnly": True}}, "0000")
     ['valid_only']
     """
+    # Deferred, because it imports pyarrow.compute.
+    from samewise.exchange.constraints import violations
+
     if not isinstance(value, str):
         raise DataError(f"a cleaned value must be text, not {type(value).__name__}")
     (checked,) = config_for({"linkage_fields": [field]}).terms["linkage_fields"]

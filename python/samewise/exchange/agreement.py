@@ -6,9 +6,10 @@ from itertools import product, zip_longest
 from samewise.exchange.canonical import Form, form_of
 from samewise.exchange.codes import code_of
 from samewise.exchange.fingerprint import UNSETTLED, Fingerprint
-from samewise.exchange.terms import keys_of, restricted
+from samewise.exchange.terms import restricted
 from samewise.standardization.builtin_terms import all_terms
 from samewise.standardization.defaults import default_steps
+from samewise.standardization.terms import keys_of
 from samewise.wording import counted, printable, text_table
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from samewise.document import Node
 from samewise.exchange.keys import KeyBuilder, Values, count_buildable, sat_out_findings
-from samewise.exchange.terms import check_satisfiable, field_types, keys_of, terms_of
+from samewise.exchange.terms import check_satisfiable, terms_of
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
 from samewise.standardization.api import Options, plan_and_load
@@ -16,6 +16,7 @@ from samewise.standardization.config import ConfigSource
 from samewise.standardization.findings import Finding, finding_lines
 from samewise.standardization.plan import Plan
 from samewise.standardization.run import as_reader, rehearse
+from samewise.standardization.terms import condition_fields, field_types, keys_of
 from samewise.standardization.transforms import key_width
 from samewise.wording import counted
 
@@ -69,7 +70,7 @@ class KeyRun:
         self._plan, self._receiver = plan, Node(receiver, "receiver").flag()
         self._terms, self._bound = terms_of(plan)
         check_satisfiable(self._terms, self._bound)
-        self._conditions = [key["condition"]["missing_field"] for key in keys_of(self._terms) if "condition" in key]
+        self._conditions = condition_fields(keys_of(self._terms))
         self._passes = plan._passes(frame, progress)
         self._findings: list[Finding] = []
 

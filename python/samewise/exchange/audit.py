@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from samewise.exchange.coverage import coverage
-from samewise.exchange.terms import fields_read, keys_of, terms_of
+from samewise.exchange.keys import coverage
+from samewise.exchange.terms import terms_of
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
 from samewise.standardization.cleaning import Counted
@@ -18,6 +18,7 @@ from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding
 from samewise.standardization.plan import Plan
 from samewise.standardization.summary import FieldSummary, step_reason
+from samewise.standardization.terms import fields_read, keys_of
 from samewise.wording import counted, printable, text_table
 
 FORMAT = 1
@@ -167,7 +168,7 @@ def key_coverage(plan: Plan, values: Mapping[Field, pa.ChunkedArray]) -> tuple[l
 
 def _coverage(plan: Plan, values: Mapping[Field, pa.ChunkedArray]) -> tuple[dict[str, int], int]:
     terms, bound = terms_of(plan)
-    return coverage(terms, {name: values[field] for name, field in bound.items()}, plan._threads)
+    return coverage(terms, {name: values[field] for name, field in bound.items()}, threads=plan._threads)
 
 
 def _key_audits(by_key: Mapping[str, int], rows: int) -> list[KeyAudit]:

@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise.errors import DataError
+from samewise.io.literals import text_scalar
 from samewise.standardization.defaults import Step, replace, step
 
 _PRIVATE_USE = range(0xE000, 0xF900)
+_EMPTY = text_scalar("")
 
 
 def to_cells(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[Step]]:
@@ -21,11 +23,11 @@ def to_cells(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[Step]]:
     if is_set:
         separator = next(marks)
         steps.append(step("split_on", delimiter=_literal(separator)))
-    if pc.any(pc.equal(members, "")).as_py():
+    if pc.any(pc.equal(members, _EMPTY)).as_py():
         empty = next(marks)
         steps.append(replace(_literal(empty)))
         values = pa.chunked_array([_marking_empty(chunk, empty) for chunk in values.chunks], values.type)
-    return pc.binary_join(values, separator) if is_set else values, steps
+    return pc.binary_join(values, text_scalar(separator)) if is_set else values, steps
 
 
 def members_of(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -46,5 +48,5 @@ def _literal(mark: str) -> str:
 
 def _marking_empty(chunk: pa.Array, mark: str) -> pa.Array:
     if not pa.types.is_list(chunk.type):
-        return pc.if_else(pc.equal(chunk, ""), mark, chunk)
+        return pc.if_else(pc.equal(chunk, _EMPTY), text_scalar(mark), chunk)
     return pa.ListArray.from_arrays(chunk.offsets, _marking_empty(chunk.values, mark), mask=chunk.is_null())

@@ -1,18 +1,23 @@
 """The constraints of a linkage field. They only count cleaned values, and never drop or change one."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from samewise.errors import ConfigError
+from samewise.io.literals import text_array
 from samewise.io.parallel import ordered_map
 from samewise.standardization.defaults import step
 from samewise.standardization.pipeline import Pipeline
 
 _PART_ROWS = 1 << 17
 _NEVER_ISSUED = {"ssn": r"^(?:(?:000|666|9\d\d)\d{6}|\d{3}00\d{4}|\d{5}0000)$", "ssn4": "^0000$"}
+# A ] that ended the class early would leave a pattern that compiles, and finds almost nothing.
+_CLASS_BODY = re.compile(r"\]?(?:\\.|\[:\^?[a-z]+:\]|[^\]\\])*+", re.DOTALL)
 _calendar_date = Pipeline([step("parse_date", input_format="YYYYMMDD")])
 
 
@@ -22,7 +27,7 @@ def violations(field: Mapping[str, Any], value: str) -> list[str]:
     >>> violations({"type": "ssn", "constraints": {"exclude": ["900112222"], "valid_only": True}}, "900112222")
     ['exclude', 'valid_only']
     """
-    return [name for name, count in count_violations(field, pa.chunked_array([[value]], pa.string())).items() if count]
+    return [name for name, count in count_violations(field, pa.chunked_array([text_array([value])])).items() if count]
 
 
 def count_violations(field: Mapping[str, Any], values: pa.ChunkedArray, threads: int | None = None) -> dict[str, int]:
@@ -41,7 +46,7 @@ def _checks(field: Mapping[str, Any], threads: int | None) -> Iterator[tuple[str
     # Arrow's kernels and not pipelines, which would judge the NFC form of a value and not the value itself.
     constraints, kind = field.get("constraints", {}), field["type"]
     if excluded := constraints.get("exclude"):
-        yield "exclude", lambda values: pc.is_in(values, pa.array(excluded, pa.string()))
+        yield "exclude", lambda values: pc.is_in(values, text_array(excluded))
     if (allowed := constraints.get("allowed_characters")) is not None:
         yield "allowed_characters", lambda values: _has_other_characters(values, allowed, field.get("name", kind))
     if constraints.get("valid_only") and kind == "date_of_birth":
@@ -51,12 +56,12 @@ def _checks(field: Mapping[str, Any], threads: int | None) -> Iterator[tuple[str
 
 
 def _has_other_characters(values: pa.ChunkedArray, allowed: str, name: str) -> pa.ChunkedArray:
-    try:
-        return pc.match_substring_regex(values, f"[^{allowed}]" if allowed else "(?s).")
-    except pa.ArrowInvalid:
-        raise ConfigError(
-            f"field {name!r}: allowed_characters must be what stands between [ and ] in a pattern, such as 'A-Z '"
-        ) from None
+    with suppress(pa.ArrowInvalid):
+        if _CLASS_BODY.fullmatch(allowed):
+            return pc.match_substring_regex(values, f"[^{allowed}]" if allowed else "(?s).")
+    raise ConfigError(
+        f"field {name!r}: allowed_characters must be what stands between [ and ] in a pattern, such as 'A-Z '"
+    )
 
 
 def _is_no_date(values: pa.ChunkedArray, threads: int | None) -> pa.ChunkedArray:

@@ -9,12 +9,12 @@ from samewise.errors import ConfigError, DataError
 from samewise.exchange.canonical import Form, form_of
 from samewise.exchange.codes import FORMAT, NO_FIELD, code_of_type, digest
 from samewise.exchange.handoff_notes import code_of_field, handed_off
-from samewise.exchange.terms import Terms, fields_read
 from samewise.standardization.config import Config, ConfigSource, load_config
 from samewise.standardization.defaults import FIELD_TYPES, Step
 from samewise.standardization.fields import first_column
 from samewise.standardization.plan import Plan
 from samewise.standardization.planning import pipeline_of_field
+from samewise.standardization.terms import Terms, fields_read
 from samewise.wording import text_table
 
 if TYPE_CHECKING:

@@ -11,21 +11,20 @@ import pyarrow as pa
 
 from samewise import document
 from samewise.errors import ConfigError, DataError
-from samewise.exchange.terms import Terms, check_satisfiable, field_types, keys_of, restricted, terms_of
+from samewise.exchange.terms import check_satisfiable, restricted, terms_of
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.io.destination import is_stream, written_together
 from samewise.io.formats import Format, StrPath, format_of, is_gzip
 from samewise.io.frames import Frame, to_frame
-from samewise.io.headers import describe_columns, look_like_data, suggest_column, tidy_header
+from samewise.io.headers import describe_columns, look_like_data, suggest_column
 from samewise.io.source import Progress
 from samewise.standardization.column_names import ColumnMetadata, typed_metadata
 from samewise.standardization.config import Config
 from samewise.standardization.fields import Field
 from samewise.standardization.findings import Finding
-from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.plan import Plan
-from samewise.standardization.planning import unused_name
 from samewise.standardization.summary import FieldSummary, Summary
+from samewise.standardization.terms import Terms, field_types, keys_of
 from samewise.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -103,6 +102,7 @@ def handoff(
         DataError: The reference would refuse the terms for this file, or could not read a value back.
     """
     # Deferred, because every run of standardize imports this module.
+    from samewise.exchange.handoff_layout import lay_out
     from samewise.exchange.handoff_notes import with_source_codes
 
     frame = plan._load(data)
@@ -118,7 +118,7 @@ def handoff(
 
     rows = len(cleaned[0].values)
     values = {name: by_name[field.name].values for name, field in bound.items()}
-    layout, config = _lay_out(terms, values, kept, rows)
+    layout, config = lay_out(terms, values, kept, rows)
     read = {*kept, *(frame.name_for(field.column) for field in bound.values())}
     summary = Summary(
         rows=rows,
@@ -184,52 +184,6 @@ def _check_algorithm(terms: Terms, bound: dict[str, Field], *, has_payload: bool
     if terms.get("algorithm") == "psi-c" and (has_payload or splits):
         raise ConfigError(
             "the algorithm psi-c only counts, and allows no payload and no split_on in a field's cleaning"
-        )
-
-
-def _lay_out(
-    terms: Terms, values: dict[str, pa.ChunkedArray], kept: dict[str, ColumnMetadata], rows: int
-) -> tuple[list[tuple[str, pa.ChunkedArray | str]], Config]:
-    """Return the identifier, the fields and then the payload, with the config that describes them."""
-    # Deferred, because it imports pyarrow.compute.
-    from samewise.exchange.cells import members_of, to_cells
-
-    types = field_types(terms)
-    # A field with no column of its own would be bound to any other of its type.
-    shadowed = [name for name in types if name not in values and types[name] in map(types.get, values)]
-    values = values | {name: pa.chunked_array([pa.nulls(rows, pa.string())]) for name in shadowed}
-    columns: list[tuple[ColumnMetadata, pa.ChunkedArray | str]] = []
-    standardization = []
-
-    def add(column: ColumnMetadata, source: pa.ChunkedArray | str) -> str:
-        # The reference takes control characters out of a file's headers, and not out of a config's names.
-        name = unused_name(tidy_header(column["name"]) or "column", {it["name"] for it, _ in columns}, "_input")
-        columns.append(({**column, "name": name}, source))
-        return name
-
-    for name, field_values in values.items():
-        _check_survives_nfc(terms, name, members_of(field_values))
-        cells, steps = to_cells(field_values)
-        header = add(ColumnMetadata(name=name, type=types[name], role="linkage", is_payload=False), cells)
-        standardization.append({"output": name, "input": header, "steps": steps})
-    for name, column in kept.items():
-        add(column, name)
-    columns.sort(key=lambda it: it[0]["role"] != "identifier")
-    return [(it["name"], source) for it, source in columns], Config(terms, [it for it, _ in columns], standardization)
-
-
-def _check_survives_nfc(terms: Terms, name: str, values: pa.ChunkedArray) -> None:
-    """The reference normalizes each cell that it reads. That shows only in a key that does more than join values."""
-    is_inspected = any(
-        element["field"] == name
-        and ("swap" in key or element.get("transform") or "generate_fuzzy_comparisons" in element)
-        for key in keys_of(terms)
-        for element in key["elements"]
-    )
-    if is_inspected and not Pipeline([]).apply(values).equals(values):
-        raise DataError(
-            f"the steps of {name!r} leave values that are not in Unicode NFC, whose keys would change when they are "
-            "read back; end those steps with a replace_regex, which normalizes, and have the partner do the same"
         )
 
 

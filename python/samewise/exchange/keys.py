@@ -12,9 +12,9 @@ import pyarrow as pa
 from samewise import _core
 from samewise.document import Node, checked_threads
 from samewise.errors import DataError, FindingWarning
-from samewise.exchange.terms import Terms, field_types, fields_read, keys_of
+from samewise.io.literals import text_array
 from samewise.standardization.findings import Finding
-from samewise.standardization.terms import StepChecker, check_terms
+from samewise.standardization.terms import StepChecker, Terms, check_terms, field_types, fields_read, keys_of
 from samewise.standardization.transforms import MAX_KEY_WIDTH, SPLIT_WIDTH, key_width
 from samewise.wording import counted
 
@@ -36,13 +36,18 @@ def build_keys(terms: Terms, values: Values, *, receiver: bool = False, threads:
     """
     builder = KeyBuilder(terms, values, receiver=receiver, threads=threads)
     table = builder.build()
-    for finding in builder.findings:
+    for finding in sat_out_findings(builder.sat_out):
         warnings.warn(str(finding), FindingWarning, stacklevel=2)
     return table
 
 
 def count_buildable(terms: Terms, values: Values, *, threads: int | None = None) -> dict[str, int]:
     """Return, for each key, the records that give a sender at least one string. Hardly any string is built."""
+    return coverage(terms, values, threads=threads)[0]
+
+
+def coverage(terms: Terms, values: Values, *, threads: int | None = None) -> tuple[dict[str, int], int]:
+    """As `count_buildable`, and also the records that can build at least one key."""
     return KeyBuilder(terms, values, receiver=False, threads=threads).count()
 
 
@@ -59,18 +64,10 @@ class KeyBuilder:
         self._fields = _checked_fields(written := json.dumps(terms))
         self._columns = [_as_field(values.get(name), self.rows) for name in self._fields]
         self._core = _compiled(written, any(pa.types.is_list(column.type) for column in self._columns))
-        self._keys = keys_of(terms)
-        self._names = [key["name"] for key in self._keys]
+        self._names = [key["name"] for key in keys_of(terms)]
         self.sat_out: Counter[str] = Counter()
 
     def build(self, start: int = 0, length: int | None = None) -> pa.Table:
-        rows, keys, strings = self.columns(start, length)
-        names = pa.array(self._names, pa.string())
-        named = [pa.DictionaryArray.from_arrays(chunk, names, safe=False) for chunk in keys.chunks]
-        return pa.Table.from_arrays([rows, pa.chunked_array(named, SCHEMA.field("key").type), strings], schema=SCHEMA)
-
-    def columns(self, start: int = 0, length: int | None = None) -> tuple[pa.ChunkedArray, ...]:
-        """As `build`, with each key as its number. Naming the keys makes pyarrow import pandas, which is slow."""
         columns = [column.slice(start, length) for column in self._columns]
         try:
             (rows, keys, strings), sat_out = self._core.build(
@@ -83,15 +80,13 @@ class KeyBuilder:
                 "refuses the whole run for this; add a cleaning step that drops or shortens such values"
             ) from None
         self.sat_out.update(dict(zip(self._names, sat_out, strict=True)))
-        return rows, keys, strings
+        names = text_array(self._names)
+        named = [pa.DictionaryArray.from_arrays(chunk, names, safe=False) for chunk in keys.chunks]
+        return pa.Table.from_arrays([rows, pa.chunked_array(named, SCHEMA.field("key").type), strings], schema=SCHEMA)
 
-    def count(self) -> dict[str, int]:
-        return dict(zip(self._names, self._core.count(self._columns, self._threads), strict=True))
-
-    @property
-    def findings(self) -> list[Finding]:
-        """One for each key that a record has sat out so far."""
-        return sat_out_findings(self.sat_out)
+    def count(self) -> tuple[dict[str, int], int]:
+        *by_key, any_key = self._core.count(self._columns, self._threads)
+        return dict(zip(self._names, by_key, strict=True)), any_key
 
 
 def sat_out_findings(sat_out: Mapping[str, int]) -> list[Finding]:

@@ -8,10 +8,10 @@ from samewise.errors import ConfigError, DataError
 from samewise.standardization import builtin_terms
 from samewise.standardization.fields import Field
 from samewise.standardization.plan import Plan
+from samewise.standardization.terms import Terms, condition_fields, field_types, fields_read, keys_of
 from samewise.standardization.transforms import is_dead
 from samewise.wording import quoted
 
-Terms = dict[str, Any]
 Verdict = Literal["satisfiable", "unsatisfiable", "dead"]
 
 
@@ -45,7 +45,7 @@ def restricted(terms: Terms, types: Collection[str]) -> Terms:
     """Return `terms` with only the keys that read nothing but `types`, and the fields that those keys use."""
     kinds = field_types(terms)
     keys = [key for key in keys_of(terms) if all(kinds[name] in types for name in fields_read([key]))]
-    used = {*fields_read(keys), *(key["condition"]["missing_field"] for key in keys if "condition" in key)}
+    used = {*fields_read(keys), *condition_fields(keys)}
     fields = [field for field in terms["linkage_fields"] if field["name"] in used]
     return {**terms, "linkage_fields": fields, "linkage_keys": keys}
 
@@ -84,16 +84,3 @@ def check_satisfiable(terms: Terms, producible: Collection[str]) -> None:
             f"a transform of {quoted(names)} drops every value; "
             "look for a substring that reads nothing, or a parse_date without a year, a month or a day"
         )
-
-
-def field_types(terms: Terms) -> dict[str, str]:
-    return {field["name"]: field["type"] for field in terms["linkage_fields"]}
-
-
-def keys_of(terms: Terms) -> list[dict[str, Any]]:
-    """A config that is only for cleaning may leave the keys out."""
-    return list(terms.get("linkage_keys", []))
-
-
-def fields_read(keys: Iterable[Mapping[str, Any]]) -> list[str]:
-    return list(dict.fromkeys(element["field"] for key in keys for element in key["elements"]))

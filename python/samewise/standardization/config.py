@@ -1,5 +1,6 @@
 """Alcove's configuration file, of which a saved plan is one."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from samewise.io.headers import named
 from samewise.io.options import ReadOptions
 from samewise.standardization.column_names import ColumnMetadata
 from samewise.standardization.defaults import FIELD_TYPES
-from samewise.standardization.terms import StepChecker, check_terms
+from samewise.standardization.terms import StepChecker, check_terms, field_types, keys_of
 from samewise.wording import suggestion
 
 PLAN_FORMAT = 1
@@ -38,11 +39,11 @@ class Config:
 
     @property
     def field_types(self) -> dict[str, str]:
-        return {field["name"]: field["type"] for field in self.terms["linkage_fields"]}
+        return field_types(self.terms)
 
     @property
     def keys(self) -> list[dict[str, Any]]:
-        return list(self.terms.get("linkage_keys", []))
+        return keys_of(self.terms)
 
     def to_document(self) -> dict[str, Any]:
         """The connection is left empty: its settings can hold secrets, and cleaning does not read them."""
@@ -99,7 +100,16 @@ def _checked(source: Any) -> Config:
         _check_standardization(blocks["standardization"], config.field_types, steps)
     if "csv_delimiter" in blocks:
         _check_delimiter(blocks["csv_delimiter"])
+    _check_plain(blocks["linkage_terms"])
     return config
+
+
+def _check_plain(terms: Node) -> None:
+    """The parts of the terms that nothing here reads are still written into a plan or a handoff."""
+    try:
+        json.dumps(terms.value, allow_nan=False)
+    except (TypeError, ValueError):
+        terms.refuse("may hold only mappings, lists, text, finite numbers, true, false and null")
 
 
 def _check_delimiter(node: Node) -> None:

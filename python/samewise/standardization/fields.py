@@ -1,6 +1,7 @@
 """Binding a config's linkage fields to columns and pipelines. Nothing here looks at data."""
 
 import re
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,7 +40,7 @@ class Field:
 def default_field(name: str, kind: str, column: ColumnMetadata, date_format: str | None = None) -> Field:
     from_ssn = (kind, column["type"]) == ("ssn4", "ssn")
     steps = defaults.default_steps(kind, from_ssn=from_ssn, date_format=date_format)
-    rules = defaults.MAX_PEOPLE_PER_VALUE.get(kind), defaults.NULL_IF_LAST_NAME.get(kind)
+    rules = defaults.MAX_PEOPLE_PER_VALUE.get(kind), deepcopy(defaults.NULL_IF_LAST_NAME.get(kind))
     return Field(name, kind, column["name"], steps, *rules)
 
 

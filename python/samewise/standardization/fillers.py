@@ -6,9 +6,8 @@ from dataclasses import field as default
 
 import pyarrow as pa
 
-from samewise.standardization.defaults import step
+from samewise.io.literals import text_scalar
 from samewise.standardization.findings import Finding
-from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.totals import Total
 from samewise.wording import counted
 
@@ -33,9 +32,13 @@ class Suspect:
     rows: int = 0
 
     def count_in(self, values: pa.ChunkedArray) -> None:
-        count = Pipeline([step("null_if", value=self.value)]).apply(values).null_count - values.null_count
-        if count and self.first_row is None and (row := values.index(self.value).as_py()) >= 0:
-            self.first_row = self.rows + row
+        # Deferred, because few runs have a suspect.
+        import pyarrow.compute as pc
+
+        value = text_scalar(self.value)
+        count = pc.sum(pc.equal(values, value), min_count=0).as_py()
+        if count and self.first_row is None:
+            self.first_row = self.rows + values.index(value).as_py()
         self.count += count
         self.rows += len(values)
 

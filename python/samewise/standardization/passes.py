@@ -80,9 +80,8 @@ class Passes:
         columns = {field: part.column(part.name_for(field.column)) for field in fields}
         for field in columns.keys() & self._witnesses.keys():
             front = self._witnesses[field]
-            columns[field] = as_text(pa.chunked_array([*front.chunks, *columns[field].chunks], front.type))[
-                len(front) :
-            ]
+            with_witnesses = pa.chunked_array([*front.chunks, *columns[field].chunks], front.type)
+            columns[field] = as_text(with_witnesses)[len(front) :]
         return run_pipelines(columns, self._threads, progress)
 
     def _find_witnesses(self) -> dict[Field, pa.ChunkedArray]:

@@ -23,6 +23,7 @@ from samewise.standardization.planning import check_columns
 from samewise.standardization.repairs import describe_repairs
 from samewise.standardization.run import Run, as_reader, rehearse
 from samewise.standardization.summary import Summary
+from samewise.standardization.terms import condition_fields, fields_read
 from samewise.standardization.totals import Total
 from samewise.standardization.untyped import untyped_findings
 from samewise.wording import counted, printable, quoted, text_table
@@ -158,9 +159,8 @@ class Plan:
         check_columns(frame, [field.column for field in self._binding.read_fields])
 
     def _notes(self) -> list[str]:
-        read_by_keys = {element["field"] for key in self._config.keys for element in key["elements"]}
-        only_conditions = {key["condition"]["missing_field"] for key in self._config.keys if "condition" in key}
-        unbound = [name for name in self._binding.unbound if name not in only_conditions - read_by_keys]
+        only_conditions = set(condition_fields(self._config.keys)).difference(fields_read(self._config.keys))
+        unbound = [name for name in self._binding.unbound if name not in only_conditions]
         notes = [f"No linkage column feeds {quoted(unbound)}."] if unbound else []
         repaired = {field.column: describe_repairs(field.type, field.steps) for field in self.fields}
         return notes + [f"{name!r}: added steps read its {' and '.join(it)}." for name, it in repaired.items() if it]

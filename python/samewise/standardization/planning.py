@@ -104,7 +104,7 @@ def unused_name(name: str, taken: set[str], ending: str) -> str:
 
 
 def _inferred_metadata(frame: Frame, types: Mapping[str, str]) -> list[ColumnMetadata]:
-    by_header = {}
+    by_header: dict[str, str] = {}
     for name, kind in types.items():
         alike = [name] if name in frame.names else [it for it in frame.names if lookup_key(it) == lookup_key(str(name))]
         if len(alike) != 1:
@@ -112,7 +112,8 @@ def _inferred_metadata(frame: Frame, types: Mapping[str, str]) -> list[ColumnMet
             raise ConfigError(f"there is no column {name!r} to type{hint}; {describe_columns(frame.names)}")
         if not alike[0] and kind != "other":
             raise ConfigError("a column with no name cannot be typed; give it a name")
-        by_header[alike[0]] = semantic_type(kind, COLUMN_TYPES)
+        if by_header.setdefault(alike[0], kind) != kind:
+            raise ConfigError(f"the column {alike[0]!r} is given two types, under two spellings of its name; keep one")
     # A column that the caller typed as other is listed, so that a saved plan remembers that it was seen.
     declared = {column["name"]: column for column in typed_metadata(frame.names, by_header)}
     for name in by_header.keys() - declared.keys() - {""}:

@@ -84,8 +84,9 @@ def output_layout(frame: Frame, cleaned: list[Cleaned]) -> list[tuple[str, pa.Ch
     for each in cleaned:
         read_from.setdefault(frame.name_for(each.field.column), []).append((each.field.name, each.values))
     field_names = {each.field.name for each in cleaned}
-    layout = []
+    taken, layout = field_names | set(frame.names), []
     for name in frame.names:
-        kept_as = unused_name(name, field_names | set(frame.names), "_input") if name in field_names else name
+        kept_as = unused_name(name, taken, "_input") if name in field_names and name not in read_from else name
+        taken.add(kept_as)
         layout += read_from.get(name, [(kept_as, name)])
     return layout

@@ -1,9 +1,10 @@
-"""Checking a config's `linkage_terms`.
+"""Reading and checking a config's `linkage_terms`.
 
 What only an exchange needs (`date`, `algorithm`, `output`, the keys) may be left out, and is checked if it is there.
 """
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from samewise.document import Node
@@ -11,6 +12,8 @@ from samewise.errors import ConfigError
 from samewise.standardization.defaults import FIELD_TYPES
 from samewise.standardization.pipeline import Pipeline
 from samewise.standardization.transforms import FUZZY_KINDS, MAX_KEY_WIDTH, MAX_TOTAL_WIDTH, check_bounds, key_width
+
+Terms = dict[str, Any]
 
 MAX_ENTRIES = 256
 _MAX_PATTERN_MIB = 256
@@ -20,6 +23,24 @@ _CONSTRAINTS = {
     **dict.fromkeys(["first_name", "last_name"], ("allowed_characters", "affixes_allowed")),
     **dict.fromkeys(["date_of_birth", "ssn", "ssn4"], ("valid_only",)),
 }
+
+
+def field_types(terms: Terms) -> dict[str, str]:
+    return {field["name"]: field["type"] for field in terms["linkage_fields"]}
+
+
+def keys_of(terms: Terms) -> list[dict[str, Any]]:
+    """A config that is only for cleaning may leave the keys out."""
+    return list(terms.get("linkage_keys", []))
+
+
+def fields_read(keys: Iterable[Mapping[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(element["field"] for key in keys for element in key["elements"]))
+
+
+def condition_fields(keys: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Return, for each key that has a condition, the field that a record must lack."""
+    return [key["condition"]["missing_field"] for key in keys if "condition" in key]
 
 
 class StepChecker:

@@ -9,7 +9,7 @@ use samewise_text::unicode::utf16_len;
 
 use super::{ElementTerms, Fault, Fuzzy, MAX_BYTES, text};
 use crate::regex::MatchCache;
-use crate::steps::{self, Effect, Function};
+use crate::steps::{self, Effect, Function, Step};
 
 pub const MAX_UNITS: usize = 4096;
 
@@ -101,24 +101,29 @@ impl<'k> Candidates<'k> {
     fn transform_one(&mut self, value: &str) -> Result<(), Fault> {
         let Candidates { values, element, caches, members, results, rewritten, .. } = self;
         check_length(value.as_bytes())?;
+        // Most transforms are one step that gives one value, which needs no set.
+        if let [Function::Each(step)] = &element.steps[..] {
+            let Some(result) = result_of(&**step, value, rewritten, &mut caches[0]) else { return Ok(()) };
+            check_size(result.len() + values.byte_len())?;
+            check_length(result.as_bytes())?;
+            values.push(result.as_bytes());
+            return Ok(());
+        }
         members.clear();
         members.push(value.as_bytes());
         for (step, cache) in element.steps.iter().zip(caches) {
             results.clear();
             for member in members.iter().map(text) {
-                rewritten.clear();
                 match step {
-                    Function::Each(step) => match step.apply(member, rewritten, cache) {
-                        Effect::Unchanged => results.push(member.as_bytes()),
-                        Effect::Rewritten => results.push(rewritten.as_bytes()),
-                        Effect::Dropped => {}
-                    },
+                    Function::Each(step) => {
+                        if let Some(result) = result_of(&**step, member, rewritten, cache) {
+                            results.push(result.as_bytes());
+                        }
+                    }
                     Function::Split(split) => split.apply(member, results, cache),
                     Function::Coalesce(_) => results.push(member.as_bytes()),
                 }
-                if results.byte_len() + values.byte_len() > MAX_BYTES {
-                    return Err(Fault::TooLarge);
-                }
+                check_size(results.byte_len() + values.byte_len())?;
             }
             if let (Function::Coalesce(Some(default)), true) = (step, results.is_empty()) {
                 results.push(default.as_bytes());
@@ -135,6 +140,21 @@ impl<'k> Candidates<'k> {
         self.values.clear();
         self.values.extend_distinct(&self.results);
     }
+}
+
+#[inline(always)]
+fn result_of<'v>(step: &dyn Step, value: &'v str, out: &'v mut String, cache: &mut MatchCache) -> Option<&'v str> {
+    out.clear();
+    match step.apply(value, out, cache) {
+        Effect::Unchanged => Some(value),
+        Effect::Rewritten => Some(out),
+        Effect::Dropped => None,
+    }
+}
+
+#[inline]
+fn check_size(bytes: usize) -> Result<(), Fault> {
+    if bytes > MAX_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
 }
 
 #[inline]

@@ -1,17 +1,14 @@
-"""Reading and writing the YAML 1.2 or JSON that configs are kept in, and checking its plain shape."""
+"""Reading a document into plain lists and mappings, within limits."""
 
-import io
 import json
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from samewise.errors import ConfigError
-from samewise.io.headers import named
-from samewise.wording import suggestion
 
 MAX_DOCUMENT_BYTES = 4 << 20
 MAX_NODES = 1_000_000
@@ -121,60 +118,6 @@ def _parse_yaml(text: str) -> Any:
         raise ConfigError(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
 
 
-def dump(document: Mapping[str, Any], width: int | None = None) -> str:
-    """Write YAML in which all text is quoted, so that YAML 1.1 readers take it as 1.2 readers do.
-
-    A mapping that would be wider than `width` takes a line for each key.
-    """
-    out = io.StringIO()
-    _dump_mapping(document, out, "", "", width)
-    return out.getvalue()
-
-
-def _dump_mapping(
-    mapping: Mapping[str, Any], out: io.StringIO, first_indent: str, indent: str, width: int | None
-) -> None:
-    for at, (key, value) in enumerate(mapping.items()):
-        out.write(f"{indent if at else first_indent}{_flow_key(key)}:")
-        is_wide = width is not None and isinstance(value, Mapping) and len(f"{indent}{key}: {_flow(value)}") > width
-        if not (_is_block(value) or (is_wide and value)):
-            out.write(f" {_flow(value)}\n")
-            continue
-        out.write("\n")
-        if isinstance(value, Mapping):
-            _dump_mapping(value, out, f"{indent}  ", f"{indent}  ", width)
-            continue
-        for item in value:
-            if _is_block(item):
-                _dump_mapping(item, out, f"{indent}  - ", f"{indent}    ", width)
-            else:
-                out.write(f"{indent}  - {_flow(item)}\n")
-
-
-def _is_block(value: Any) -> bool:
-    """Only lists of mappings, and what holds them, take more than a line."""
-    if isinstance(value, Mapping):
-        return any(map(_is_block, value.values()))
-    return isinstance(value, list) and bool(value) and all(isinstance(item, Mapping) for item in value)
-
-
-def _flow(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_flow_key(key)}: {_flow(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
-    if not isinstance(value, str):
-        return json.dumps(value)
-    if "\\" in value and value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
-    escaped = json.dumps(value, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in escaped)
-
-
-def _flow_key(key: str) -> str:
-    return key if re.fullmatch("[a-z]+(_[a-z]+)*", key) and key not in ("null", "true", "false") else _flow(key)
-
-
 def _weight(value: Any) -> int:
     """Long text counts as several values."""
     return 1 + (len(value) // 64 if isinstance(value, str) else 0)
@@ -194,6 +137,9 @@ def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
         if isinstance(node, str):
             # JSON writes a character above U+FFFF as two escapes, which a YAML reader leaves apart.
             return node if node.isascii() else node.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if isinstance(node, date):
+            # A YAML 1.1 reader, such as PyYAML, makes these of what a config means as text.
+            return node.isoformat()
         if not isinstance(node, Mapping):
             return node
         result = {}
@@ -210,68 +156,3 @@ def plain_copy(value: Any, *, snake_case: bool = True) -> Any:
         return result
 
     return copy(value, "", 0)
-
-
-@dataclass(frozen=True)
-class Node:
-    """A value in a document, which knows its place there and names it in any error."""
-
-    value: Any
-    place: str = ""
-
-    def refuse(self, cause: str) -> NoReturn:
-        raise ConfigError(f"{self.place}: {cause}" if self.place else cause)
-
-    def mapping(self, required: Sequence[str], optional: Sequence[str] | None = ()) -> dict[str, "Node"]:
-        """Return the entries. With `optional=None`, any other key is allowed."""
-        allowed = [*required, *(optional or ())]
-        if not isinstance(self.value, dict):
-            self.refuse(f"must be a mapping with the keys {', '.join(allowed)}")
-        for key in self.value:
-            if optional is not None and key not in allowed:
-                self.refuse(f"unknown key {named(key)}{suggestion(key, allowed)}; the keys are {', '.join(allowed)}")
-        for key in required:
-            if key not in self.value:
-                self.refuse(f"{key} is required")
-        return {key: Node(item, f"{self.place}.{key}".lstrip(".")) for key, item in self.value.items()}
-
-    def items(self, fewest: int = 0, most: int | None = None) -> list["Node"]:
-        if not isinstance(self.value, list):
-            self.refuse("must be a list")
-        if len(self.value) < fewest or (most is not None and len(self.value) > most):
-            self.refuse(f"has {len(self.value)} entries; it may have from {fewest} to {most}")
-        return [Node(item, f"{self.place}[{at}]") for at, item in enumerate(self.value)]
-
-    def text(self) -> str:
-        if not isinstance(self.value, str):
-            self.refuse("must be text; put it in quotes")
-        return self.value
-
-    def texts(self) -> list[str]:
-        return [item.text() for item in self.items()]
-
-    def flag(self) -> bool:
-        if not isinstance(self.value, bool):
-            self.refuse("must be true or false")
-        return self.value
-
-    def positive_integer(self) -> int:
-        if type(self.value) not in (int, float) or not 1 <= self.value < 2**53 or self.value % 1:
-            self.refuse("must be a whole number of at least 1")
-        return int(self.value)
-
-    def choice(self, allowed: Collection[str], what: str = "value") -> str:
-        if self.text() not in allowed:
-            self.refuse(f"unknown {what} {self.value!r}{suggestion(self.value, allowed)}; use {', '.join(allowed)}")
-        return str(self.value)
-
-    def new_name(self, taken: Collection[str]) -> str:
-        if not self.text():
-            self.refuse("must not be empty")
-        if self.value in taken:
-            self.refuse(f"{self.value!r} is used twice; each must be different")
-        return str(self.value)
-
-
-def checked_threads(threads: int | None) -> int | None:
-    return None if threads is None else Node(threads, "threads").positive_integer()
