@@ -81,3 +81,23 @@ def test_decisions_are_never_applied_to_other_ids(database_url):
         with pytest.raises(sw.ConfigError, match="decisions are about the ids in 'id'"):
             rerun()
     assert groups(database_url) == ["1", "2", "3"]
+
+
+def test_nor_are_those_of_an_increment(sqlite, tmp_path):
+    def marked(left, right):
+        return [{**decided("1 3 same")[0], "left_mark": f"{left}:0000", "right_mark": f"{right}:0000"}]
+
+    deduped, linked = map(Database(sqlite).job, "ab")
+    deduped.dedupe(ROWS, matcher=MATCHER)
+    linked.link(ROWS, ROWS, matcher=MATCHER)
+    with sw.Index.build(tmp_path / "it.index", ROWS) as index:
+        for add in (deduped.increment, index.add):
+            with pytest.raises(sw.DataError, match="with the id column 'ref'"):
+                add([], decisions=marked("input:ref", "input:ref"))
+            with pytest.raises(sw.DataError, match="after link"):
+                add([], decisions=marked("left:id", "right:id"))
+            sound = [*marked("input:ID", "input:ID"), *decided("1 9 same")]
+            assert "Took 1 decision, and kept 1 until" in str(add([], decisions=sound))
+    with pytest.raises(sw.DataError, match="after dedupe"):
+        linked.increment(None, None, decisions=marked("input:id", "input:id"))
+    assert "Took 1 decision." in str(linked.increment(None, None, decisions=marked("left:id", "right:id")))

@@ -19,7 +19,7 @@ from samewise.io.frames import to_frame
 from samewise.matching.arrays import text
 from samewise.matching.columns import Columns
 from samewise.matching.decision_marks import records_in, require_fit
-from samewise.matching.decisions import SCHEMA, read_decisions, read_marked
+from samewise.matching.decisions import SCHEMA, read_marked
 from samewise.matching.increment import Increment
 from samewise.matching.inputs import require_ids
 from samewise.matching.matcher import KeyAnalysis, Matcher
@@ -134,9 +134,8 @@ class Job:
             decisions: A file or table of decisions. They are stored, in place of those about the same pairs.
         """
         frames = [None if it is None else to_frame(it).loaded() for it in data]
-        given = _decided(decisions)
         with self._results() as results:
-            return KeyedTable(results, threads).increment(frames, id, columns, given)
+            return KeyedTable(results, threads).increment(frames, id, columns, decisions)
 
     def profile(self) -> Profile:
         """Return the profile of this job's full run. With it, real-time calls give the job's keys and scores."""
@@ -187,7 +186,3 @@ class Job:
 
     def __repr__(self) -> str:
         return f"<samewise.database.Job {self.id!r}>"
-
-
-def _decided(decisions: Any) -> pa.Table:
-    return SCHEMA.empty_table() if decisions is None else read_decisions(decisions)

@@ -24,6 +24,7 @@ from samewise.matching.inputs import Input
 from samewise.matching.matcher import for_each
 from samewise.matching.matches import SIDE, SIDES, Matches
 from samewise.matching.profile import Profile
+from samewise.matching.stored_decisions import decisions_for
 from samewise.matching.stored_keys import RecordKeys
 
 _STORED = [SIDE, "id", "cluster_id", "component_id", "matched_values"]
@@ -61,9 +62,8 @@ class KeyedTable:
         self._decisions.add(decisions)
         self._keys.replace(RecordKeys(records, self._threads), ids)
 
-    def increment(
-        self, frames: Sequence[Frame | None], id: Any, columns: Columns | None, decisions: pa.Table
-    ) -> Increment:
+    def increment(self, frames: Sequence[Frame | None], id: Any, columns: Columns | None, source: Any) -> Increment:
+        """`source` holds decisions, or is `None`."""
         if self._run.one_to_one:
             raise ConfigError("a one-to-one link has no increments; run it in full")
         if len(frames) != len(self._sides):
@@ -73,6 +73,11 @@ class KeyedTable:
             for at, (frame, its_id) in enumerate(zip(frames, for_each(id, len(frames), "id"), strict=True))
             if frame is not None and frame.names
         }
+        id_columns = [
+            {usual, str(inputs[side].id_column) if side in inputs else usual}
+            for side, usual in zip(self._sides, self._run.id_columns, strict=True)
+        ]
+        decisions = decisions_for(source, id_columns)
         ids, values, records = self._prepared(inputs)
 
         if not self._run.has_current_keys:

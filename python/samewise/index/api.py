@@ -150,7 +150,7 @@ class Index:
             table, given = self._table(data, id, columns, threads)
             ids = table_ids(table)
             require_room([table], Node(cluster_column, "cluster_column").new_name([]))
-            decided = _read(decisions)
+            decided = None if decisions is None else self._decisions(decisions, table)
             with self._session(writes=True, threads=threads) as session:
                 increment = session.put_table(table, ids, given, refuse_duplicate, leaving, decided)
                 added = AddedRows(table, increment, cluster_column)
@@ -286,12 +286,14 @@ class Index:
         (table,) = self._matcher._inputs([frame], id, {**usual, **given}, threads)
         return table, given
 
+    def _decisions(self, source: Any, table: Input) -> pa.Table:
+        from samewise.matching.stored_decisions import decisions_for
+
+        with self._session() as session:
+            usual = session.settings.reading.id_column
+        # An export calls its ids `id`.
+        return decisions_for(source, [[usual, table.id_column or usual, "id"] if usual else []])
+
 
 def _has_fresh_keys(connection: sqlite3.Connection) -> bool:
     return setting(connection, "keys_version") == _core.KEYS_VERSION
-
-
-def _read(decisions: Any) -> pa.Table | None:
-    from samewise.matching.decisions import read_decisions
-
-    return None if decisions is None else read_decisions(decisions)

@@ -73,10 +73,11 @@ class Increment:
             `earlier_cluster_id` and `earlier_component_id`, which are null for a new id.
     """
 
-    def __init__(self, assignments: pa.Table, run: _Run, earlier_run: Callable[[], _Run]) -> None:
+    def __init__(self, assignments: pa.Table, run: _Run, earlier_run: Callable[[], _Run], decisions: pa.Table) -> None:
         self.assignments = assignments
         self._run = run
         self._earlier_run = earlier_run
+        self._decisions = decisions
 
     @cached_property
     def all_pairs(self) -> pa.Table:
@@ -130,7 +131,15 @@ class Increment:
             f"{len(given) - new:,} replaced. {counted(len(self.merges), 'cluster')} merged into another, and "
             f"{counted(len(self.moved), 'stored record')} changed cluster."
         )
-        return "\n".join([counts, *contradiction_notes(self.contradictions)])
+        return "\n".join([counts, *self._decision_notes(), *contradiction_notes(self.contradictions)])
+
+    def _decision_notes(self) -> list[str]:
+        """A mistyped id would otherwise go unnoticed."""
+        if not len(self._decisions):
+            return []
+        decided = Decided(self._decisions, self.assignments["id"], self.assignments["id"], 0)
+        absent = f", and kept {decided.absent:,} until their records arrive" if decided.absent else ""
+        return [f"Took {counted(len(decided), 'decision')}{absent}."]
 
 
 _HAS_MOVED = pc.field("earlier_cluster_id") != pc.field("cluster_id")
@@ -192,7 +201,7 @@ def match_increment(
     clusters = _unused(text(now.outcome.carried_ids(claims, earlier)), now.rows["id"], earlier, store)
     assignments = now.rows.drop_columns("row").append_column("cluster_id", clusters)
     assignments = assignments.append_column("component_id", now.outcome.component_ids())
-    return Increment(assignments, now, lambda: run(rows.slice(0, len(earlier)), stored_decisions))
+    return Increment(assignments, now, lambda: run(rows.slice(0, len(earlier)), stored_decisions), given)
 
 
 def _rows_to_run(members: Stored, ids: pa.ChunkedArray) -> pa.Table:
