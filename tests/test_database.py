@@ -165,7 +165,7 @@ def test_a_table_named_with_its_schema_gets_a_hint(postgres):
 def test_a_fault_outside_the_database_is_not_blamed_on_it_and_writes_nothing(database_url, monkeypatch):
     job = Database(database_url).job("a")
     job.dedupe(ROWS[:20])
-    monkeypatch.setattr("samewise.database.key_table.JobKeys.replace", lambda *_: pa.array([1, b"x", 0.5], pa.int8()))
+    monkeypatch.setattr("samewise.database.key_table.JobKeys.update", lambda *_: pa.array([1, b"x", 0.5], pa.int8()))
     with pytest.raises(pa.ArrowException):
         job.increment(ROWS[20:30])
     assert execute(database_url, "SELECT count(*) FROM samewise_clusters") == [(20,)]
