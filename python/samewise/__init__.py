@@ -2,20 +2,19 @@
 
 from importlib import import_module
 
-from samewise._core import VERSION as __version__
-from samewise.errors import (
-    ConfigError,
-    DataError,
-    DuplicateError,
-    FindingWarning,
-    IdError,
-    SamewiseError,
-    StorageError,
-    UnknownIdError,
-)
-
 TYPE_CHECKING = False  # importing it would take longer than all the rest of this file
 if TYPE_CHECKING:
+    from samewise._core import VERSION as __version__
+    from samewise.errors import (
+        ConfigError,
+        DataError,
+        DuplicateError,
+        FindingWarning,
+        IdError,
+        SamewiseError,
+        StorageError,
+        UnknownIdError,
+    )
     from samewise.exchange.api import exchange_keys
     from samewise.index.api import Added, AddedRows, Index
     from samewise.matching.api import (
@@ -40,18 +39,24 @@ if TYPE_CHECKING:
 else:
     # The other names are matching's.
     _MODULES = {
-        "exchange_keys": "exchange.api",
+        **dict.fromkeys(["SamewiseError", "ConfigError", "DataError", "FindingWarning"], "errors"),
+        **dict.fromkeys(["DuplicateError", "IdError", "StorageError", "UnknownIdError"], "errors"),
         **dict.fromkeys(["Added", "AddedRows", "Index"], "index.api"),
         **dict.fromkeys(["plan", "standardize"], "standardization.api"),
         **dict.fromkeys(["Plan", "Result"], "standardization.plan"),
         "Finding": "standardization.findings",
         "Pipeline": "standardization.pipeline",
+        "exchange_keys": "exchange.api",
         "infer_date_format": "standardization.date_vote",
         "infer_metadata": "standardization.column_names",
     }
 
     def __getattr__(name):
         """Import a name on first use. So cleaning starts without matching, and the command sees an early Ctrl-C."""
+        if name in ("_core", "errors", "io"):
+            return import_module(f"samewise.{name}")
+        if name == "__version__":
+            return import_module("samewise._core").VERSION
         if name not in __all__:
             raise AttributeError(f"module 'samewise' has no attribute {name!r}")
         module = import_module(f"samewise.{_MODULES.get(name, 'matching.api')}")

@@ -11,10 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from samewise.errors import DataError
-from samewise.io.columns import is_instance, to_column
+from samewise.io.columns import is_instance
 from samewise.io.frame import Frame, Layout, MemoryFrame, first_values, usable_type
 from samewise.io.headers import look_like_data
-from samewise.io.library_frames import ColumnsFrame, PandasFrame, PolarsFrame, transposed
 from samewise.io.options import ReadOptions
 from samewise.io.reader import open_source
 from samewise.io.source import Progress, ReaderSource, Source
@@ -52,6 +51,9 @@ def to_frame(data: Any, options: ReadOptions | None = None, *, whole: bool = Fal
 def _frame_for(data: Any) -> Frame:
     if isinstance(data, Source):
         return _FileFrame(data)
+    # Deferred, since the command reads only files.
+    from samewise.io.library_frames import ColumnsFrame, PandasFrame, PolarsFrame, transposed
+
     if is_instance(data, "pyspark.sql", "DataFrame") or is_instance(data, "pyspark.pandas", "DataFrame"):
         raise TypeError(
             "this would collect a Spark DataFrame onto the driver; use samewise.spark, "
@@ -137,7 +139,7 @@ class _FileFrame(Frame):
     def first_values(self, name: str, count: int) -> list[str]:
         values: list[str] = []
         for batch in self._source.batches():
-            values += first_values(self._usable(name, to_column(batch.column(name))), count - len(values))
+            values += first_values(self._usable(name, pa.chunked_array([batch.column(name)])), count - len(values))
             if len(values) == count:
                 break
         return values
