@@ -94,6 +94,28 @@ def test_a_field_that_the_partner_cleans_differently_is_a_finding():
     assert (finding.kind, finding.column, finding.count) == ("partner_differs", "fname", 1)
 
 
+def test_a_fault_in_what_is_left_out_is_no_finding():
+    Path("theirs.json").write_text(sw.plan(CLIENTS).fingerprint().to_json())
+    arguments = ["standardize", PEOPLE, "-o", "out.csv", "--handoff", "--strict"]
+    assert "'Phone': 9 of 62" in command(*arguments, status=1).stderr
+    assert "will cost matches" not in command(*arguments, "--partner", "theirs.json").stderr
+
+
+@pytest.mark.filterwarnings("ignore::samewise.FindingWarning")
+def test_the_findings_of_an_exchange_are_of_what_it_could_use():
+    def found(columns, **arguments):
+        return [(it.kind, it.column) for it in handed(person | columns, **arguments).summary.findings]
+
+    person = {"fname": ["Ann"], "lname": ["Lee"], "dob": ["03/27/1958"]}
+    unused = {"City": ["Mu√±iz"], "Town": ["Ely"], "Case": ["2.04817E+16"]}
+    assert found(unused) == []
+    assert sw.exchange_keys(person | unused, strict=True) == sw.exchange_keys(person)
+    assert found(unused, payload=["Case"]) == [("scientific_notation", "Case")]
+    assert found({"Postcode": ["01060"]}) == [("untyped_column", "Postcode")]
+    assert found({"Postcode": ["01060"]}, partner=sw.plan(person).fingerprint()) == []
+    assert found({"City": ["Ely\nBo,Ng,1/2/1960,Ely\nCy,Wu,1/3/1970,Ely"]}) == [("many_lines", "City")]
+
+
 def test_sets_and_empty_values_survive_their_cells():
     parts = [step("split_on", delimiter=" "), step("remove_dashes")]
     authored = config(terms(key("fn", "ln")), fn=[step("null_if", value="?")], ln=parts)

@@ -164,6 +164,30 @@ def test_other_dates_and_notes_are_not_taken_for_a_type():
     assert findings(rows) == {}
 
 
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [("Emergency Contact Phone", "413-555-0112"), ("Worker Email", "a@example.org"), ("spouseSSN", "583-62-9047")],
+)
+def test_another_persons_column_is_not_taken_for_a_type(header, value):
+    assert findings({"First Name": ["Ann"], header: [value]}) == {}
+    assert list(findings({"First Name": ["Ann"], "Best": [value]})) == [("untyped_column", "Best")]
+
+
+def test_a_second_column_of_a_type_is_known_only_by_its_header():
+    phones = {name: ["413-555-0112"] for name in ("Phone", "Neighbour", "Phone 2")}
+    assert list(findings(phones)) == [("untyped_column", "Phone 2")]
+
+
+def test_a_column_of_whole_names_or_addresses_is_reported_until_its_parts_are_read():
+    rows = {"Name": ["Ann Lee"], "Address": ["12 Elm St"], "ZIP": ["01060"]}
+    found = findings(rows)
+    assert list(found) == [("combined_column", "Name"), ("combined_column", "Address")]
+    assert "first_name and last_name" in found["combined_column", "Name"].remedy
+    assert findings(rows, types={"Name": "other", "Address": "other"}) == {}
+    assert findings({"Name": ["Ann Lee"], "First Name": ["Ann"], "Last Name": ["Lee"]}) == {}
+    assert "Name=first_name" in findings({"Name": ["Ann"], "Last Name": ["Lee"]})["untyped_column", "Name"].remedy
+
+
 def test_in_python_a_finding_is_a_warning_at_the_call():
     with pytest.warns(sw.FindingWarning, match="7 values with letters that are not Latin") as caught:
         sw.standardize(with_cells("Last Name", "Иванов", 7))

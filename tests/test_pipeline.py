@@ -155,3 +155,13 @@ except KeyboardInterrupt:
     print("stopped", pipeline.apply(["02057"]))
 """
     assert run_script(script) == "stopped ['020']"
+
+
+@pytest.mark.parametrize("holder", [list, tuple, set, iter, dict.fromkeys, pa.array, pd.Series, pl.Series])
+def test_many_values_are_not_taken_for_one(holder):
+    pipeline = sw.Pipeline.default("last_name")
+    for call in (pipeline, pipeline.explain):
+        with pytest.raises(TypeError, match=r"expected one value, .* use pipeline\.apply") as caught:
+            call(holder(["Smith", "Jones"]))
+        assert "Smith" not in str(caught.value)
+    assert [pipeline(it) for it in (b"Smith", pa.scalar("Smith"), pa.scalar(b"Smith"))] == ["SMITH"] * 3

@@ -107,6 +107,15 @@ MAIN_KINDS = [
 ]
 OTHER_KINDS = ["shipping", "delivery", "address2", "secondary", "alternate", "alt", "other", "previous", "former"]
 
+# Words that say that a column is about somebody other than the record's own person, or is nobody's own number.
+_ANOTHER_PERSON = re.compile(
+    r"\b(emergency|emerg|ice|kin|nok|guardian|parent|mother|father|mom|dad|spouse|wife|husband|partner|child|sibling"
+    r"|relative|dependent|carer|caregiver|proxy|payee|guarantor|sponsor|beneficiary|reference|referee|referr\w+"
+    r"|\w*worker|staff|manager|supervisor|assistant|agent|rep|representative|advis[eo]r|counsell?or|coordinator|officer"
+    r"|owner|landlord|attorney|lawyer|teacher|doctor|dr|physician|gp|pcp|nurse|clinician|therapist|provider|pharmacy"
+    r"|employer|agency|school|clinic|facility|by|fax)s?\b"
+)
+
 # What changes nothing: `DOB (DD/MM/YYYY)`, `Email (optional)`, `Phone 1 - Value`, `E-mail 2 Address`.
 _REMARK = re.compile(r"(?i)[(\[](optional|required|[dmy]+(\W?[dmy]+){2})[)\]]|(?<=\d) - value$|(?<=mail \d) address$")
 
@@ -141,7 +150,8 @@ def folded(header: str) -> str:
 
 
 @cache
-def _attribute_of_name(party: str) -> dict[str, str]:
+def known_headers(party: str) -> dict[str, str]:
+    """Return the attribute of each everyday name, folded."""
     synonyms = [row for table in _SYNONYMS[party] for row in table.items()]
     return {folded(name): attribute for attribute, names in synonyms for name in [attribute, *names.split()]}
 
@@ -157,7 +167,7 @@ def read_header(header: str, party: str = "individual") -> Header | None:
 
 
 def _read(name: str, party: str, most_words: int) -> Header | None:
-    known = _attribute_of_name(party)
+    known = known_headers(party)
     if attribute := known.get(name) or known.get(name.rstrip("0123456789")):
         return Header(attribute)
     kinds = [*MAIN_KINDS[1:], *OTHER_KINDS]
@@ -184,8 +194,21 @@ def asks_yes_or_no(header: str) -> bool:
     >>> asks_yes_or_no("HasOptedOutOfEmail"), asks_yes_or_no("do_not_call"), asks_yes_or_no("Consent Date")
     (True, True, False)
     """
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", header).casefold()))
+    words = _words(header)
     return bool(_QUESTION.search(words)) and not _ABOUT_AN_ANSWER.search(words)
+
+
+def is_about_another(header: str) -> bool:
+    """Tell whether a header names somebody other than the record's own person.
+
+    >>> is_about_another("Emergency Contact Phone"), is_about_another("createdBy"), is_about_another("Best Number")
+    (True, True, False)
+    """
+    return bool(_ANOTHER_PERSON.search(_words(header)))
+
+
+def _words(header: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", header).casefold()))
 
 
 def is_identifier(header: str) -> bool:

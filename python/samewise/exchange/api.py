@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from samewise.document import Node
 from samewise.exchange.keys import KeyBuilder, Values, count_buildable, sat_out_findings
-from samewise.exchange.terms import check_satisfiable, terms_of
+from samewise.exchange.terms import check_satisfiable, scope_of, terms_of
 from samewise.io.frames import Frame
 from samewise.io.source import Progress
 from samewise.standardization.api import Options, plan_and_load
@@ -102,7 +102,8 @@ class KeyRun:
             sat_out.update(builder.sat_out)
             if rows_each:  # a whole table has no summary
                 self._lacking.update({it: builder.rows - self._having(it, values) for it in set(self._conditions)})
-        self._findings = [*self._plan._findings(self._passes), *sat_out_findings(sat_out)]
+        found = self._plan._findings(self._passes, scope_of(self._plan, self._bound))
+        self._findings = [*found, *sat_out_findings(sat_out)]
         self._plan._report(self._findings)
 
     def summary(self) -> str:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from samewise import document
 from samewise.errors import ConfigError, DataError
-from samewise.exchange.terms import check_satisfiable, restricted, terms_of
+from samewise.exchange.terms import check_satisfiable, restricted, scope_of, terms_of
 from samewise.io import check_destination, check_output, write_table, write_text
 from samewise.io.destination import is_stream, written_together
 from samewise.io.formats import Format, StrPath, format_of, is_gzip
@@ -106,10 +106,13 @@ def handoff(
     from samewise.exchange.handoff_notes import with_source_codes
 
     frame = plan._load(data)
-    terms, bound = _agreed_terms(plan, None if partner is None else partner.types)
+    partner_types = None if partner is None else partner.types
+    terms, bound = _agreed_terms(plan, partner_types)
     kept = _kept_columns(plan, frame, payload)
     _check_algorithm(terms, bound, has_payload=bool(payload))
-    cleaned, findings = plan._clean(frame, progress)
+    passes = plan._passes(frame.loaded(), progress)
+    ((_, cleaned),) = passes.parts()
+    findings = plan._findings(passes, scope_of(plan, bound, kept, partner_types))
     by_name = {each.field.name: each for each in cleaned}
     fields = [replace(FieldSummary.of(by_name[field.name]), name=name) for name, field in bound.items()]
     if partner is not None:

@@ -1,7 +1,6 @@
 """Exchange keys from cleaned fields. The core builds the strings; this turns names into positions and back."""
 
 import json
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,11 +10,12 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.document import Node, checked_threads
-from samewise.errors import DataError, FindingWarning
+from samewise.errors import DataError
 from samewise.io.literals import text_array
 from samewise.standardization.findings import Finding
 from samewise.standardization.terms import StepChecker, Terms, check_terms, field_types, fields_read, keys_of
 from samewise.standardization.transforms import MAX_KEY_WIDTH, SPLIT_WIDTH, key_width
+from samewise.warn import warn
 from samewise.wording import counted
 
 Values = Mapping[str, pa.ChunkedArray]
@@ -37,7 +37,7 @@ def build_keys(terms: Terms, values: Values, *, receiver: bool = False, threads:
     builder = KeyBuilder(terms, values, receiver=receiver, threads=threads)
     table = builder.build()
     for finding in sat_out_findings(builder.sat_out):
-        warnings.warn(str(finding), FindingWarning, stacklevel=2)
+        warn(str(finding))
     return table
 
 

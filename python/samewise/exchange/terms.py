@@ -7,6 +7,7 @@ from typing import Any, Literal
 from samewise.errors import ConfigError, DataError
 from samewise.standardization import builtin_terms
 from samewise.standardization.fields import Field
+from samewise.standardization.findings import Scope
 from samewise.standardization.plan import Plan
 from samewise.standardization.terms import Terms, condition_fields, field_types, fields_read, keys_of
 from samewise.standardization.transforms import is_dead
@@ -39,6 +40,17 @@ def terms_of(plan: Plan) -> tuple[Terms, dict[str, Field]]:
         terms = default_terms(plan._config.metadata or [])
         bound = {field.type: field for field in reversed(plan.fields)}
     return terms, {name: bound[name] for name in field_types(terms) if name in bound}
+
+
+def scope_of(
+    plan: Plan, bound: Mapping[str, Field], columns: Collection[str] = (), partner_types: Collection[str] | None = None
+) -> Scope:
+    """Return what an exchange uses: the `bound` fields, `columns`, and the types that one of its keys could read."""
+    terms = plan._config.terms if plan._authored else builtin_terms.all_terms()
+    if partner_types is not None:
+        terms = restricted(terms, partner_types)
+    types = set(field_types(terms).values())
+    return Scope({field.name for field in bound.values()}, columns, types | {"ssn"} if "ssn4" in types else types)
 
 
 def restricted(terms: Terms, types: Collection[str]) -> Terms:

@@ -1,7 +1,7 @@
 """A compiled list of steps."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from copy import deepcopy
 from datetime import date
 from functools import cache, cached_property
@@ -79,7 +79,7 @@ class Pipeline:
         return deepcopy(self._steps)
 
     def __call__(self, value: object) -> Value:
-        """Clean one value: text, `None` if a step drops it, or a list after a split."""
+        """Clean one value: text, `None` if a step drops it, or a list after a split. For many, see `apply`."""
         if isinstance(value, str):
             return self._compiled.clean(value)
         pipeline, text = self._reading_one(value)
@@ -117,6 +117,8 @@ class Pipeline:
             return self, value_text(value)
         if type(value) is date:
             return self._for_dates or self, value_text(value)
+        if _holds_many(value):
+            raise TypeError(f"expected one value, not {type(value).__name__}; for a column, use pipeline.apply(values)")
         pipeline, column = self._reading(to_column([value]))
         return pipeline, column[0].as_py()
 
@@ -160,6 +162,11 @@ def _compiled_once(written: str, watches: tuple[str, ...]) -> _core.Pipeline:
 def _written_defaults() -> set[str]:
     variants = [default_steps("ssn4", from_ssn=True), default_steps("date_of_birth", date_format=ISO_DATE)]
     return set(map(json.dumps, [*map(default_steps, FIELD_TYPES), *variants]))
+
+
+def _holds_many(value: object) -> bool:
+    is_container = isinstance(value, Iterable | Sized) or hasattr(value, "__arrow_c_stream__")
+    return is_container and not isinstance(value, bytes | bytearray | memoryview | pa.BinaryScalar)
 
 
 def holds_dates(kind: pa.DataType) -> bool:

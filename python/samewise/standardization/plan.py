@@ -1,7 +1,5 @@
 """A plan: every choice about how a file is cleaned, made once and then applied."""
 
-import sys
-import warnings
 from dataclasses import dataclass
 from dataclasses import field as default
 from typing import TYPE_CHECKING, Any
@@ -9,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from samewise import document
-from samewise.errors import ConfigError, DataError, FindingWarning
+from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, to_frame
 from samewise.io.options import ReadOptions
 from samewise.io.source import Progress
 from samewise.standardization.checks import field_findings
-from samewise.standardization.cleaning import Cleaned
 from samewise.standardization.config import PLAN_HEADING, Config
+from samewise.standardization.defaults import FIELD_TYPES
 from samewise.standardization.fields import GIVEN_CENTURY, UNSETTLED_ORDER, Binding, Field, has_note
-from samewise.standardization.findings import Finding
+from samewise.standardization.findings import Finding, Scope, concerns_every_column
 from samewise.standardization.passes import Passes
 from samewise.standardization.planning import check_columns
 from samewise.standardization.repairs import describe_repairs
@@ -26,6 +24,7 @@ from samewise.standardization.summary import Summary
 from samewise.standardization.terms import condition_fields, fields_read
 from samewise.standardization.totals import Total
 from samewise.standardization.untyped import untyped_findings
+from samewise.warn import warn
 from samewise.wording import counted, printable, quoted, text_table
 
 if TYPE_CHECKING:
@@ -120,25 +119,24 @@ class Plan:
         self._check(frame)
         return Passes(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
 
-    def _clean(self, frame: Frame, progress: Progress | None = None) -> tuple[list[Cleaned], list[Finding]]:
-        passes = self._passes(frame.loaded(), progress)
-        ((_, cleaned),) = passes.parts()
-        return cleaned, self._findings(passes)
-
-    def _findings(self, passes: Passes) -> list[Finding]:
+    def _findings(self, passes: Passes, scope: Scope | None = None) -> list[Finding]:
         frame, suspects = passes.frame, passes.suspects()
+        scope = scope or Scope({it.name for it in self.fields}, set(frame.names), FIELD_TYPES)
         # Fields that read one column would each report its faults.
         found: dict[tuple[str, str], Finding] = {}
         for each in passes.totals:
             is_unsettled, is_given = (self._has_note(each.field, note) for note in (UNSETTLED_ORDER, GIVEN_CENTURY))
             suspect = suspects.get(each.field)
             for finding in field_findings(each, suspect, is_unsettled=is_unsettled, century_is_given=is_given):
-                found.setdefault((finding.column, finding.kind), finding)
+                if each.field.name in scope.fields or concerns_every_column(finding):
+                    found.setdefault((finding.column, finding.kind), finding)
         read = {frame.name_for(field.column) for field in self._binding.read_fields}
         untyped = untyped_findings(
             frame,
             [name for name in frame.names if name not in read],
             passes.totals[0].tally.rows,
+            passed=scope.columns,
+            wanted=scope.types,
             declared={frame.name_for(column["name"]) for column in self._config.metadata or []},
             typed={field.type for field in self.fields},
         )
@@ -150,7 +148,7 @@ class Plan:
             listed = "".join(f"\n- {finding}" for finding in findings)
             raise DataError(f"strict mode stopped at {counted(len(findings), 'finding')}:{listed}")
         for finding in findings:
-            warnings.warn(str(finding), FindingWarning, stacklevel=_frames_within_package())
+            warn(str(finding))
 
     def _has_note(self, field: Field, note: str) -> bool:
         return any(column["name"] == field.column and has_note(column, note) for column in self._config.metadata or [])
@@ -175,11 +173,3 @@ class Plan:
         from samewise.report import notebook_html
 
         return notebook_html(self)
-
-
-def _frames_within_package() -> int:
-    """The `stacklevel` that lays a warning at the user's own call."""
-    level = 1
-    while sys._getframe(level).f_back and sys._getframe(level).f_globals.get("__name__", "").startswith("samewise."):
-        level += 1
-    return level

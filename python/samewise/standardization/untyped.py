@@ -7,15 +7,21 @@ from samewise import _core
 from samewise.io.frames import Frame
 from samewise.io.headers import look_like_data
 from samewise.io.text import is_text
-from samewise.standardization.findings import Finding
+from samewise.standardization.findings import Finding, concerns_every_column
 from samewise.standardization.watches import MANY_LINES, SCIENTIFIC
-from samewise.synonyms import ATTRIBUTE_OF_TYPE, attribute_of_header
+from samewise.synonyms import ATTRIBUTE_OF_TYPE, attribute_of_header, folded, is_about_another
 from samewise.wording import counted
 
 _ROWS = 1000
 _CONTENT_VALUES = 50
 _FEWEST_BIRTH_YEARS_APART = 30
 _TYPE_OF_ATTRIBUTE = {attribute: kind for kind, attribute in ATTRIBUTE_OF_TYPE.items()}
+_STREET = ("street_number", "street_name")
+_COMBINED = {
+    "fullname": ("whole names", ("first_name", "last_name")),
+    "address1": ("address lines", _STREET),
+    "fulladdress": ("whole addresses", _STREET),
+}
 _CONTENT = {
     "ssn": r"\d{3}-\d\d-\d{4}",
     "email_address": r"[^\s@]{1,64}@[^\s@.]+\.[^\s@]+",
@@ -26,24 +32,48 @@ _CONTENT = {
 
 
 def untyped_findings(
-    frame: Frame, columns: list[str], rows: int, *, declared: Collection[str], typed: Collection[str]
+    frame: Frame,
+    columns: list[str],
+    rows: int,
+    *,
+    passed: Collection[str],
+    declared: Collection[str],
+    typed: Collection[str],
+    wanted: Collection[str],
 ) -> Iterator[Finding]:
-    """Check `columns`. Those that are `declared` were left out on purpose; `typed` are the types already read."""
+    """Check `columns`.
+
+    Args:
+        passed: The columns that reach the output.
+        declared: The columns that were left out on purpose.
+        typed: The types that are read already.
+        wanted: The types that the output has a use for.
+    """
     may_be_data = look_like_data(frame.names)
     for name in columns:
-        by_header = _TYPE_OF_ATTRIBUTE.get(attribute_of_header(name) or "")
+        attribute = attribute_of_header(name) or ""
+        by_header = _TYPE_OF_ATTRIBUTE.get(attribute)
+        if folded(name) == "name" and "last_name" in typed and "first_name" not in typed:
+            by_header = "first_name"
         # A finding names its column, and only a known header is surely nobody's value.
         if may_be_data and not by_header:
             continue
         top = frame.top(name, _ROWS)
         values = _core.first_values(top, _ROWS) if is_text(top.type) else []
-        yield from _damage(name, values, len(frame.names))
+        yield from (it for it in _damage(name, values, len(frame.names)) if name in passed or concerns_every_column(it))
         if name in declared:
             continue
-        if kind := by_header or _type_of_content(values[:_CONTENT_VALUES], typed):
+        kind = by_header or (None if is_about_another(name) else _type_of_content(values[:_CONTENT_VALUES], typed))
+        if kind in wanted:
             message = f"left as it was, though by its {'header' if by_header else 'content'} it looks like {kind}"
             remedy = f'Type it with --type "{name}={kind}", or as other if it is not for matching'
             yield Finding("untyped_column", name, rows, message, remedy)
+        elif not kind and values and attribute in _COMBINED:
+            what, parts = _COMBINED[attribute]
+            if any(it in wanted and it not in typed for it in parts):
+                message = f"left as it was, since by its header it holds {what}, and no type reads those"
+                remedy = f'Split it into {" and ".join(parts)}, or give --type "{name}=other" if it is not for matching'
+                yield Finding("combined_column", name, rows, message, remedy)
 
 
 def _damage(name: str, values: list[str], columns: int) -> Iterator[Finding]:
@@ -62,10 +92,11 @@ def _damage(name: str, values: list[str], columns: int) -> Iterator[Finding]:
 
 
 def _type_of_content(values: list[str], typed: Collection[str]) -> str | None:
+    """A second column of phones or dates, under a header that is not known, is seldom the same person's."""
     short = [value.strip() for value in values if len(value) < 300]
     for kind, pattern in _CONTENT.items():
         fitting = list(filter(re.compile(pattern).fullmatch, short))
-        if 2 * len(fitting) > len(values) and (kind != "date_of_birth" or (kind not in typed and _span_lives(fitting))):
+        if 2 * len(fitting) > len(values) and kind not in typed and (kind != "date_of_birth" or _span_lives(fitting)):
             return kind
     return None
 
