@@ -216,15 +216,21 @@ from samewise.cli import main
 def print_loaded(*endings):
     print([name for name in sys.modules if name.endswith(endings)])
 
-def run(*arguments):
-    main([*arguments, sys.argv[1], "-o", "out.csv"], standalone_mode=False)
+def run(*arguments, output="out.csv"):
+    main([*arguments, sys.argv[1], "-o", output], standalone_mode=False)
 
 print_loaded("samewise.worker", ".alcove", ".conformance", "exchange.fingerprint")
 import samewise.worker
 run("standardize", "--report", "out.html")
 run("exchange-keys")
+run("dedupe")
+run("link", sys.argv[1])
 print_loaded("pyarrow.compute")
-run("audit")
+run("audit", output="out.txt")
+run("dedupe", "--pairs", "pairs.csv")
+run("link", sys.argv[1], "--pairs", "pairs.jsonl")
+run("keys")
+run("index", "build", output="out.index")
 run("standardize", "--handoff")
 print_loaded("pandas")
 """

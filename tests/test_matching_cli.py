@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -102,3 +103,64 @@ def test_compare_takes_json_a_file_or_standard_input():
 def test_a_refusal_writes_nothing(line, status, message):
     assert message in run(line, status=status).stderr
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_each_side_of_a_link_may_be_read_its_own_way():
+    book = openpyxl.Workbook()
+    for name, row in [("Jan", ["j", "Ann Lund"]), ("Feb", ["f", "Zoë Lund"])]:
+        sheet = book.create_sheet(name)
+        sheet.append(["id", "fullname"])
+        sheet.append(row)
+    book.save("r.xlsx")
+    run("link r.xlsx r.xlsx --sheet Jan --sheet Feb -o out.csv")
+    assert [row["id"] for row in rows("out.csv")] == ["j", "f"]
+    run("link r.xlsx r.xlsx --sheet Feb -o out.csv")
+    assert [row["id"] for row in rows("out.csv")] == ["f", "f"]
+
+    Path("a.csv").write_text("id,fullname\na,Zoë Lund\n", encoding="utf-8")
+    Path("b.csv").write_text("id:fullname\nb:Zoë Lund\n", encoding="cp850")
+    run("link a.csv b.csv -o out.csv --encoding= --encoding cp850 --delimiter , --delimiter :")
+    assert [row["fullname"] for row in rows("out.csv")] == ["Zoë Lund"] * 2
+    assert "given 3 times" in run("link r.xlsx r.xlsx --sheet 1 --sheet 2 --sheet 3 -o -", status=2).stderr
+    assert "given 2 times" in run("evaluate r.xlsx --truth id --sheet Jan --sheet Feb", status=2).stderr
+
+
+def single_valued_options(group=main, path=()):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from single_valued_options(command, (*path, name))
+        for option in command.params:
+            if option.param_type_name == "option" and not (option.multiple or option.is_flag):
+                yield [*path, name], option.opts
+
+
+def test_no_option_drops_one_of_two_values():
+    for command, spellings in single_valued_options():
+        message = run("", *command, spellings[0], "secret1", f"{spellings[-1]}=secret2", status=2).stderr
+        assert f"{spellings[-1]} takes one value" in message
+        assert "secret" not in message
+    assert "not both" in run("standardize in.csv -o - --screens --no-screens", status=2).stderr
+    for options in [
+        "--option keyprofile=loose --option KeyProfile=strict",
+        "--option keyprofile=loose --key-profile strict",
+    ]:
+        assert "'keyprofile' takes one value" in run(f"keys in.csv {options}", status=2).stderr
+    repeated = run("keys in.csv --id id --id id --option dayfirst=Y --option dayfirst=Y")
+    assert repeated.stdout == run("keys in.csv --option dayfirst=Y").stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dedupe in.csv -o out.csv --report r.pdf",
+        "standardize in.csv -o out.csv --report r.xlsx",
+        "dedupe in.csv -o out.csv --save-profile p.csv",
+        "evaluate in.csv --truth person -o r.html",
+        "audit in.csv -o r.xlsx",
+        "plan in.csv -o r.pdf",
+        "index build in.csv -o r.parquet",
+    ],
+)
+def test_no_file_is_written_under_another_formats_extension(line):
+    assert Path(line).suffix in run(line, status=2).stderr
+    assert list(Path().iterdir()) == [Path("in.csv")]

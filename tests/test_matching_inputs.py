@@ -1,5 +1,8 @@
 """Inputs that could give a wrong result unnoticed, and what is said about them."""
 
+import re
+from pathlib import Path
+
 import pandas as pd
 import pytest
 import samewise as sw
@@ -108,3 +111,59 @@ def test_a_command_that_would_lose_something_is_refused(arguments, message, tmp_
     monkeypatch.chdir(tmp_path)
     result = CliRunner().invoke(main, arguments.split())
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"options": {"matchthreshold": "90"}},
+        {"options": {"reviewthreshold": 70}},
+        {"profile": {"thresholds": {"match": 90}}},
+    ],
+)
+def test_a_score_is_refused_as_a_threshold_with_the_bits_to_give(given):
+    with pytest.raises(sw.ConfigError, match="looks like a matchscore") as caught:
+        sw.Matcher(**given)
+    advice = [(int(score), int(bits)) for score, bits in re.findall(r"(\d+) give (-?\d+)", str(caught.value))]
+    assert len(advice) == 4
+    for score, bits in advice:
+        # Two empty records weigh the odds of the prior.
+        result = sw.compare({}, {}, profile={"prior": bits, "related_prior": -100})
+        assert (round(result["weight"]), result["matchscore"]) == (bits, score)
+
+
+@pytest.mark.parametrize("second", [pd.DataFrame([ANN]), [ANN], "other.csv", Path("other.csv")])
+def test_a_second_table_points_to_link(second):
+    with pytest.raises(sw.ConfigError, match="to match two tables, use link"):
+        sw.dedupe([ANN], second)
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        (lambda: sw.compare({"Notes": "x"}, ANN), None),
+        (lambda: sw.compare({"Program": "x"}, ANN), None),
+        (lambda: sw.compare({"Amount": "x"}, ANN), None),
+        (lambda: sw.compare({"frstname": "x"}, ANN), "firstname"),
+        (lambda: sw.compare({"Surnme": "x"}, ANN), "surname"),
+        (lambda: sw.Matcher(profile="fast"), None),
+        (lambda: sw.Matcher(profile="nameonly"), "name-only"),
+        (lambda: sw.Matcher(options={"speed": 1}), None),
+        (lambda: sw.Matcher(options={"threshold": 1}), "matchthreshold"),
+    ],
+)
+def test_only_a_near_name_is_suggested(call, hint):
+    with pytest.raises(sw.ConfigError, match="unknown") as caught:
+        call()
+    assert re.findall(r"did you mean '(.*)'\?", str(caught.value)) == ([hint] if hint else [])
+
+
+def test_a_key_profile_given_as_the_profile_points_to_its_option():
+    with pytest.raises(sw.ConfigError, match="keyprofile=loose"):
+        sw.Matcher(profile="loose")
+
+
+def test_a_runs_profile_keeps_a_custom_comparison_switched_off():
+    rows = [{**ANN, "customstring1": "blue"}] * 2
+    matches = sw.dedupe(rows, options={"overallscore.customstring1fuzzy.enabled": "N"})
+    assert sw.compare(*rows, profile=matches.profile)["weight"] == pytest.approx(matches.pairs["weight"][0].as_py())

@@ -13,8 +13,8 @@ def quoted(names: Iterable[str]) -> str:
     return ", ".join(shown[:_MOST_LISTED]) + rest
 
 
-def suggestion(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """Return ` (did you mean ...?)` for the nearest known name, or nothing."""
+def suggestion(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
+    """Return ` (did you mean ...?)` for the nearest known name, or nothing if none is near enough to be a slip."""
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}

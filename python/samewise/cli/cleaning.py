@@ -13,7 +13,7 @@ from samewise.cli.outputs import check_outputs, save_report
 from samewise.cli.progress import progress_bar
 from samewise.cli.staging import Staging, incremental_option, takes_staging
 from samewise.exchange.handoff import quick_exchange_notes
-from samewise.io import check_destination, write_table, write_text
+from samewise.io import write_table, write_text
 from samewise.io.destination import written_together
 from samewise.standardization.config import load_config
 from samewise.standardization.defaults import Step, drop_reason
@@ -98,7 +98,7 @@ def _clean(job: CleaningJob, staging: Staging, output: str | None, report: str |
 @takes_cleaning_job
 def plan(job: CleaningJob, output: str) -> None:
     """Save how a file would be cleaned, to edit or to pass as --config."""
-    check_destination(output, job.inputs)
+    check_outputs(job.inputs, texts={"output": output})
     planned = job.plan()
     write_text(planned.to_yaml(), output, inputs=job.inputs)
     job.report(planned)

@@ -33,7 +33,7 @@ _SETTINGS = options.together(
     click.option("--strict", is_flag=True, help="Fail on any finding, and write nothing."),
     click.option("--spec-only", is_flag=True, help="Add no step that the specification does not have."),
     click.option("--screens/--no-screens", default=True, help="Drop values that too many people hold. Default: on."),
-    options.reading,
+    options.reading(),
     options.threads,
 )
 

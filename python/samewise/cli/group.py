@@ -12,12 +12,13 @@ import click
 
 from samewise import ConfigError, FindingWarning, SamewiseError, __version__
 from samewise.cli import checking, cleaning, exchange, index, matching, matching_keys, protocol, review, serve
+from samewise.cli.repeats import Group
 from samewise.wording import printable
 
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Each command prints the findings with its summary.
         warnings.simplefilter("ignore", FindingWarning)

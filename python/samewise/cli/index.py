@@ -10,14 +10,15 @@ from samewise.cli.matching_job import MatchingJob, takes_matching_job
 from samewise.cli.outputs import check_outputs
 from samewise.cli.progress import progress_bar
 from samewise.cli.records import as_json, read_record
-from samewise.io import check_destination, write_table, write_text
+from samewise.cli.repeats import Group
+from samewise.io import write_table, write_text
 from samewise.io.destination import written_together
 from samewise.wording import counted
 
 _index = click.argument("index_path", metavar="INDEX")
 
 
-@click.group()
+@click.group(cls=Group)
 def index() -> None:
     """Keep records with their keys in one file, and match new ones against it."""
 
@@ -28,14 +29,16 @@ def index() -> None:
 @options.decisions
 @takes_matching_job
 def build(job: MatchingJob, path: str, output: str, decisions: str | None) -> None:
-    """Make an index of a file, with a profile adapted to it.
+    """Make an index of a file.
+
+    With no --profile, the default one is adapted to a file of 1,000 rows or more.
 
     \b
     samewise index build customers.csv -o customers.index
     """
     if output == "-":
         raise click.UsageError("an index is a file, and cannot go to standard output")
-    check_destination(output, job.inputs(path))
+    check_outputs(job.inputs(path), texts={"output": output})
     with progress_bar("reading", "indexing") as start:
         data = job.read(path, start("reading"))
         start("indexing")

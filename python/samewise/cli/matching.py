@@ -9,7 +9,7 @@ import pyarrow as pa
 
 import samewise as sw
 from samewise.cli import options
-from samewise.cli.matching_job import MatchingJob, takes_matching_job
+from samewise.cli.matching_job import MatchingJob, takes_linking_job, takes_matching_job
 from samewise.cli.outputs import check_outputs, save_figures, save_report
 from samewise.cli.progress import progress_bar
 from samewise.cli.staging import Staging, optional_input, right_input, takes_staging
@@ -67,7 +67,7 @@ def dedupe(job: MatchingJob, staging: Staging, path: str | None, incremental: bo
 @click.argument("right", required=False)
 @_results
 @_one_to_one
-@takes_matching_job
+@takes_linking_job
 @takes_staging
 @right_input
 def link(
@@ -94,7 +94,7 @@ def _cluster(job: MatchingJob, staging: Staging, given: list[str | Source], **se
     if staging.job:
         run = partial(run, matcher=job.matcher)
     with progress_bar("reading", "preparing", "matching", "writing") as start, written_together():
-        tables = [job.read(it, start("reading")) for it in given]
+        tables = job.read_each(given, start)
         if "merged" in paths:
             from samewise.matching.survivors import check_rules, conflict_notes
 
@@ -120,7 +120,7 @@ def _increment(job: MatchingJob, staging: Staging, given: list[str | Source], **
     stored, decisions = staging.continued_job(*_OF_A_FULL_RUN.split()), settings["decisions"]
     inputs = job.inputs(*given, decisions, *staging.files)
     paths = _checked_outputs(settings, inputs)
-    increment = stored.increment(*(job.read(it, None) for it in given), **job.arguments, decisions=decisions)
+    increment = stored.increment(*job.read_each(given), **job.arguments, decisions=decisions)
     with written_together():
         for name, path in paths.items():
             write_table(getattr(increment, name), path, inputs=inputs)
@@ -151,7 +151,7 @@ def _checked_outputs(settings: dict[str, Any], inputs: list[str]) -> dict[str, s
 @options.report
 @options.as_json
 @_one_to_one
-@takes_matching_job
+@takes_linking_job
 def evaluate(
     job: MatchingJob,
     path: str,
@@ -171,7 +171,7 @@ def evaluate(
     inputs = job.inputs(path, right, settings["labels"])
     check_outputs(inputs, texts={"output": output, "report": report})
     with progress_bar("reading", "preparing", "matching", "scoring") as start:
-        tables = [job.read(it, start("reading")) for it in (path, right) if it]
+        tables = job.read_each([it for it in (path, right) if it], start)
         settings |= {**job.configuration, **job.arguments}
         scores = sw.evaluate(*tables, thresholds=thresholds or None, stages=start, **settings)
     save_figures(scores, output, report, inputs, as_json=as_json)

@@ -8,7 +8,7 @@ from samewise.cli.outputs import check_outputs, save_report
 from samewise.cli.progress import progress_bar
 from samewise.cli.records import as_json, is_inline, read_record
 from samewise.cli.staging import Staging, incremental_option, optional_input, takes_staging
-from samewise.io import check_destination, write_parts, write_table, write_text
+from samewise.io import write_parts, write_table, write_text
 from samewise.io.destination import written_together
 from samewise.io.formats import extension, format_of
 from samewise.wording import counted
@@ -77,11 +77,11 @@ def analyze_keys(
     (given,) = staging.inputs(path)
     inputs = job.inputs(given, *staging.files)
     output = staging.output(output, "-")
+    if output is not None and format_of(output) and extension(output) != ".txt":
+        raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
     check_outputs(
         inputs, tables={"methods": methods, "top_values": top_values}, texts={"output": output, "report": report}
     )
-    if output is not None and format_of(output) and extension(output) != ".txt":
-        raise click.UsageError("the analysis is JSON; write its tables with --methods and --top-values")
     with progress_bar("reading", "analyzing") as start:
         data = job.read(given, start("reading"))
         start("analyzing")
@@ -114,7 +114,7 @@ def compare(job: MatchingJob, left: str, right: str, output: str) -> None:
     samewise compare '{"fullname": "Bill Lund"}' '{"fullname": "William Lund"}'
     """
     inputs = job.inputs(*(it for it in (left, right) if not is_inline(it)))
-    check_destination(output, inputs)
+    check_outputs(inputs, texts={"output": output})
     result = job.matcher.compare(read_record(left, "LEFT"), read_record(right, "RIGHT"), columns=job.columns)
     write_text(as_json(result), output, inputs=inputs)
 

@@ -55,11 +55,22 @@ def output_or_job(description: str) -> Decorator:
 
 threads = click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Default: every core.")
 
-reading = together(
-    click.option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252. Default: detected."),
-    click.option("--delimiter", metavar="CHAR", help="One character, or tab. Default: detected."),
-    click.option("--sheet", metavar="NAME", help="The worksheet to read, by name or by position from 1."),
-)
+READING = {
+    "encoding": ("NAME", "Such as utf-8 or cp1252. Default: detected."),
+    "delimiter": ("CHAR", "One character, or tab. Default: detected."),
+    "sheet": ("NAME", "The worksheet to read, by name or by position from 1."),
+}
+
+
+def reading(*, for_each_input: bool = False) -> Decorator:
+    more = " For two inputs, once or twice." * for_each_input
+    return together(
+        *(
+            click.option(f"--{name}", multiple=for_each_input, metavar=metavar, help=description + more)
+            for name, (metavar, description) in READING.items()
+        )
+    )
+
 
 decisions = click.option("--decisions", metavar="FILE", help="Pairs that a reviewer has marked same or different.")
 contradictions = click.option(

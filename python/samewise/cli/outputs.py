@@ -8,6 +8,7 @@ import click
 
 from samewise.io import check_destination, check_output, write_text
 from samewise.io.destination import written_together
+from samewise.io.formats import extension, format_of
 
 if TYPE_CHECKING:
     from samewise import Evaluation
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from samewise.report import Subject
 
 ByOption = Mapping[str, str | None]
+_DOCUMENTS = (".pdf", ".html", ".htm", ".doc", ".docx", ".xls", ".ods", ".odt", ".pptx", ".png", ".svg")
 
 
 def check_outputs(inputs: Sequence[str], *, tables: ByOption | None = None, texts: ByOption | None = None) -> None:
@@ -28,6 +30,19 @@ def check_outputs(inputs: Sequence[str], *, tables: ByOption | None = None, text
             if (other := taken.setdefault(os.path.normcase(os.path.realpath(path)), option)) != option:
                 raise click.UsageError(f"{other} and {option} must each have a file of their own")
             check(path, inputs)
+            if check is check_destination:
+                _check_extension(option, path)
+
+
+def _check_extension(option: str, path: str) -> None:
+    """Only a table takes the format that its extension names, so no other file may claim one."""
+    ending = extension(path)
+    if option == "--report":
+        from samewise.report import check_report_name
+
+        check_report_name(path)
+    elif ending in _DOCUMENTS or (format_of(path) and ending != ".txt"):
+        raise click.UsageError(f"{option} does not write {ending} here; give the file another extension")
 
 
 def save_report(subject: "Subject", path: str | None, inputs: Sequence[str]) -> None:

@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from samewise.io import check_destination, write_text
+from samewise.cli.outputs import check_outputs
+from samewise.io import write_text
 
 _RANDOM_CASES = 2000
 
@@ -50,8 +51,7 @@ def conformance(
     """
     from samewise.conformance import check, random_cases, shipped_cases
 
-    if junit is not None:
-        check_destination(junit)
+    check_outputs([], texts={"junit": junit})
     cases = shipped_cases()
     if command is not None:
         cases += random_cases(_RANDOM_CASES if count is None else count, seed, cases)

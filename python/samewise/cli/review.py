@@ -85,6 +85,7 @@ def _serve(opened: "Review", port: int) -> None:
         from samewise.review.app import make_app
         from samewise.service import listening
 
+    opened.make_file()
     token = secrets.token_urlsafe()
     with listening.listen("127.0.0.1", port) as listener:
         # No browser is started, since other users could read the token in its command line.

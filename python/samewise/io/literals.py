@@ -1,4 +1,4 @@
-"""Constants as Arrow text. `pa.array` and `pa.scalar` import pandas if it is installed, which doubles a short run."""
+"""Constants as Arrow. `pa.array` and `pa.scalar` import pandas if it is installed, which doubles a short run."""
 
 from array import array
 from collections.abc import Iterable
@@ -15,3 +15,7 @@ def text_array(texts: Iterable[str]) -> pa.Array:
 
 def text_scalar(text: str) -> pa.Scalar:
     return text_array([text])[0]
+
+
+def null_like(values: pa.Array) -> pa.Scalar:
+    return pa.nulls(1, values.type)[0]

@@ -7,10 +7,12 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from samewise.io.literals import null_like, text_scalar
 from samewise.io.storage import as_lists, regular_array, with_items
 from samewise.io.text import LARGEST_EXACT_FLOAT
 
 _TEXT = pa.large_string()
+_LARGEST_EXACT = text_scalar(str(LARGEST_EXACT_FLOAT)).cast(pa.float64())
 
 
 def render_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -37,12 +39,12 @@ def _json(values: pa.Array) -> pa.Array:
     elif pa.types.is_nested(kind):
         spelled = _json_arrays(values)
     elif pa.types.is_floating(kind):
-        spelled = _text(pc.if_else(pc.is_finite(values.cast(pa.float64())), values, None))
+        spelled = _text(_only_where(pc.is_finite(values.cast(pa.float64())), values))
     elif pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_boolean(kind):
         spelled = _text(values)
     else:
         spelled = _json_strings(_text(_hex_unless_utf8(values)))
-    return spelled.fill_null("null")
+    return pc.coalesce(spelled, _constant("null"))
 
 
 def _hex_unless_utf8(values: pa.Array) -> pa.Array:
@@ -55,9 +57,17 @@ def _hex_unless_utf8(values: pa.Array) -> pa.Array:
         return _spell_each(values, bytes.hex)
 
 
+def _only_where(is_kept: pa.Array, values: pa.Array) -> pa.Array:
+    return pc.if_else(is_kept, values, null_like(values))
+
+
+def _constant(text: str) -> pa.Scalar:
+    return text_scalar(text).cast(_TEXT)
+
+
 def _concatenate(*parts: pa.Array | str) -> pa.Array:
     """Join text columns and constants row by row. A row is null if any of its parts is."""
-    typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
+    typed = [_constant(part) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*typed)
 
 
@@ -106,15 +116,15 @@ def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_large_binary(kind):
         return _decoded(values)
     if pa.types.is_nested(kind):
-        return pc.if_else(values.is_valid(), _json(values), None)
+        return _only_where(values.is_valid(), _json(values))
     return values.cast(_TEXT)
 
 
 def _floats(values: pa.Array) -> pa.Array:
     wide = values.cast(pa.float64())
-    whole = pc.and_(pc.equal(wide, pc.floor(wide)), pc.less_equal(pc.abs(wide), LARGEST_EXACT_FLOAT))
-    digits = pc.if_else(whole, wide, None).cast(pa.int64()).cast(_TEXT)
-    others = pc.if_else(pc.or_(whole, pc.is_nan(wide)), None, values).cast(_TEXT)
+    whole = pc.and_(pc.equal(wide, pc.floor(wide)), pc.less_equal(pc.abs(wide), _LARGEST_EXACT))
+    digits = _only_where(whole, wide).cast(pa.int64()).cast(_TEXT)
+    others = _only_where(pc.invert(pc.or_(whole, pc.is_nan(wide))), values).cast(_TEXT)
     return pc.coalesce(digits, _without_exponents(others))
 
 
@@ -160,7 +170,7 @@ def _json_string(text: str) -> str:
 
 def _json_objects(structs: pa.Array) -> pa.Array:
     members = _json_members([field.name for field in structs.type], map(_json, structs.flatten()))
-    return pc.if_else(structs.is_valid(), _concatenate("{", *members, "}"), None)
+    return _only_where(structs.is_valid(), _concatenate("{", *members, "}"))
 
 
 def _json_members(keys: list[str], values: Iterable[pa.Array]) -> list[pa.Array | str]:
@@ -173,7 +183,7 @@ def _json_members(keys: list[str], values: Iterable[pa.Array]) -> list[pa.Array 
 def _json_arrays(lists: pa.Array) -> pa.Array:
     lists = as_lists(lists)
     items = with_items(lists, _json(lists.flatten()))
-    return _concatenate("[", pc.binary_join(items, pa.scalar(",", _TEXT)), "]")
+    return _concatenate("[", pc.binary_join(items, _constant(",")), "]")
 
 
 def _respell_matches(text: pa.Array, pattern: str, respell: Callable[[str], str]) -> pa.Array:

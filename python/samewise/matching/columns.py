@@ -6,7 +6,7 @@ from functools import cache
 from samewise import _core
 from samewise.errors import ConfigError
 from samewise.io.headers import describe_columns, look_like_data, suggest_column, tidy_header
-from samewise.synonyms import ATTRIBUTE_OF_TYPE, MAIN_KINDS, OTHER_KINDS, Header, folded, read_header
+from samewise.synonyms import ATTRIBUTE_OF_TYPE, MAIN_KINDS, OTHER_KINDS, Header, folded, known_headers, read_header
 from samewise.wording import suggestion
 
 Columns = Mapping[str, str | None]
@@ -44,7 +44,8 @@ def unknown_attribute(name: str, party: str, among: Sequence[str] = ()) -> str:
         return f"{name!r} is an attribute of the party {owner!r}, and not of {party!r}"
     if look_like_data([name, *among]):
         return "an attribute's name looks like data, so it is not shown"
-    return f"unknown attribute {name!r}{suggestion(name, attributes(party), cutoff=0)}"
+    hint = suggestion(name, attributes(party)) or suggestion(folded(name), known_headers(party), cutoff=0.85)
+    return f"unknown attribute {name!r}{hint or ' (docs/matching.md lists them)'}"
 
 
 def checked_columns(columns: Columns | None, party: str) -> dict[str, str | None]:

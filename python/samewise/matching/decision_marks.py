@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from samewise.errors import DataError
 from samewise.io.frames import Frame
 from samewise.io.headers import named
-from samewise.matching.arrays import plain, text
+from samewise.matching.arrays import chained, plain, text
 from samewise.matching.decision_rows import name_of, refuse_rows
 from samewise.matching.inputs import Input
 from samewise.synonyms import folded, read_header
@@ -107,7 +107,7 @@ def _refuse_mangled(absent: pa.Table, end: str, ids: pa.ChunkedArray, source: An
 
 
 def _refuse_strangers(marked: pa.Table, inputs: Sequence[Records], where: str) -> None:
-    ids = pa.chunked_array([chunk for end in ENDS for chunk in marked[end].chunks], _TEXT)
+    ids = chained(*marked.select(ENDS).columns)
     digests = [records.digests(ids) for records in inputs]
     # Each record that is as it was counts against a cause, and each that has changed in its way counts for it.
     swapped, origins = 0, Counter[tuple[int, str]]()

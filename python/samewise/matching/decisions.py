@@ -1,6 +1,9 @@
 """A reviewer's decisions that two records are the same or different, and the file that keeps them."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -8,7 +11,7 @@ import pyarrow.compute as pc
 
 from samewise.errors import DataError
 from samewise.io import write_parts
-from samewise.io.formats import StrPath
+from samewise.io.formats import Format, StrPath, format_of
 from samewise.io.frames import Frame, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import are_missing, text
@@ -38,7 +41,7 @@ def read_decisions(source: Any) -> pa.Table:
 
 def read_marked(source: Any) -> pa.Table:
     """As `read_decisions`, in `MARKED` and with each one's `ROW`."""
-    frame = to_frame(source).loaded()
+    frame = to_frame([] if has_no_lines(source) else source).loaded()
     if not frame.names:
         return MARKED.empty_table().append_column(ROW, pa.array([], pa.int64()))
     ends, verdict = [column_named(frame, [end]) for end in ENDS], verdict_column(frame)
@@ -46,6 +49,14 @@ def read_marked(source: Any) -> pa.Table:
         needs = "decisions need left_id, right_id and decision"
         raise DataError(f"{name_of(source)}: {needs}; {describe_columns(frame.names)}")
     return decided_pairs(frame, [str(end) for end in ends], verdict, source)
+
+
+def has_no_lines(source: Any) -> bool:
+    """JSON Lines has no header, so a review with no decisions leaves what any other reader refuses as empty."""
+    if isinstance(source, str | os.PathLike) and format_of(source) is Format.JSON_LINES and Path(source).is_file():
+        with suppress(OSError), pa.input_stream(os.fspath(source)) as stream:  # the reader explains a fault
+            return not stream.read(1)
+    return False
 
 
 def decided_pairs(frame: Frame, ends: Sequence[str], verdict: str, source: Any) -> pa.Table:

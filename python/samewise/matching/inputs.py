@@ -142,15 +142,15 @@ def open_frames(tables: Sequence[Any], given: Sequence[Columns]) -> list[Frame]:
     return frames
 
 
-def require_attributes(table: Input, party: str, fewest: int) -> None:
+def require_attributes(table: Input, fewest: int) -> None:
     """Refuse a table with fewer than `fewest` attributes, unless one of them can identify a record by itself."""
     found = set(table.columns.values()) - {"title", "suffix", "gender", "country"}
     alone = {"fullname", "name", "email", "nationalidnumber", "taxnumber", "vatnumber", "website", "fulladdress"}
     if table.frame.names and len(found) < fewest and not found & {*alone, "address1", "uid1", "uid2", "uid3"}:
-        example = {"individual": "Surname=lastname", "entity": "Firm=name", "address": "Line 1=address1"}[party]
+        example = {"individual": "Surname=lastname", "entity": "Firm=name", "address": "Line 1=address1"}[table.party]
         recognised = f"only {', '.join(sorted(set(table.columns.values())))}" if table.columns else "nothing"
         raise DataError(
-            f"{table.label}: too few usable columns for the party {party!r}: the headers name {recognised}; "
+            f"{table.label}: too few usable columns for the party {table.party!r}: the headers name {recognised}; "
             f'{describe_columns(table.frame.names)}. Map them with --column "{example}", or columns= in Python'
         )
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from samewise import _core
 from samewise.document import Node, checked_threads
 from samewise.errors import ConfigError, DataError
-from samewise.io.frames import to_frame
+from samewise.io.frames import Frame, to_frame
 from samewise.io.source import Progress
 from samewise.io.text import as_text
 from samewise.matching.columns import Columns, checked_columns, is_attribute
@@ -206,12 +206,12 @@ class Matcher:
         labels = ["the input"] if len(tables) == 1 else ["the left input", "the right input"]
         inputs = [self._input(*it, threads) for it in zip(open_frames(tables, given), ids, given, labels, strict=True)]
         for table in inputs:
-            require_attributes(table, self.party, fewest)
+            require_attributes(table, fewest)
         if len(inputs) > 1:
             require_overlap(*inputs)
         return inputs
 
-    def _input(self, frame: Any, id: str | None, given: Columns, label: str, threads: int | None) -> Input:
+    def _input(self, frame: Frame, id: str | None, given: Columns, label: str, threads: int | None) -> Input:
         return read_input(frame, self.party, id, given, label=label, infer_dates=self._infers_dates, threads=threads)
 
     def _for(self, attributes: Iterable[str], day_first: bool | None = None) -> _core.Matcher:
@@ -228,21 +228,6 @@ class Matcher:
         require_memory(matcher, inputs)
         pa.default_memory_pool().release_unused()  # what reading left behind
         return matcher.prepare([table.cell_parts() for table in inputs], threads)
-
-    def _outcome(
-        self,
-        inputs: Sequence[Input],
-        one_to_one: bool,
-        threads: int | None,
-        stages: Stages | None = None,
-        decided: Sequence[tuple[int, int, bool]] = (),
-    ) -> _core.Outcome:
-        start = stages or (lambda _: None)
-        start("preparing")
-        prepared = self._prepare(inputs, threads)
-        start("matching")
-        ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
-        return _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads, decided)
 
     def _run(
         self,
@@ -266,12 +251,17 @@ class Matcher:
             from samewise.matching.decisions import decided_in
 
             decided = decided_in(decisions, inputs)
-        outcome = self._outcome(inputs, one_to_one, threads, stages, decided.by_row() if decided else ())
+        start = stages or (lambda _: None)
+        start("preparing")
+        prepared = self._prepare(inputs, threads)
+        start("matching")
+        ids = [None if it.id_column is None else as_text(it.frame.column(it.id_column)) for it in inputs]
+        by_row = decided.by_row() if decided else ()
+        outcome = _core.Outcome(prepared, None, ids, one_to_one, self._calibrates, threads, by_row)
         none_kept = earlier is not None and 0 < len(earlier[0]) == earlier[0].null_count
         notes = ["No id of this run is in the previous one, so every cluster id is new."] * none_kept
-        return Matches(
-            inputs, outcome, cluster_column, earlier and outcome.carried_ids(*earlier), threads, notes, decided
-        )
+        carried = earlier and outcome.carried_ids(*earlier)
+        return Matches(inputs, self._profile, outcome, cluster_column, carried, threads, notes, decided)
 
 
 def key_parts(prepared: _core.Prepared, first_row: int, threads: int | None) -> Iterator[pa.Table]:

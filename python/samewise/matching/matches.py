@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from samewise import _core
 from samewise.io.frames import Frame, to_frame
+from samewise.io.literals import text_scalar
 from samewise.io.witnesses import spelled_alike
 from samewise.matching.arrays import plain, text
 from samewise.matching.inputs import Input
@@ -30,6 +31,7 @@ class Matches:
     def __init__(
         self,
         inputs: Sequence[Input],
+        given: Profile,
         outcome: _core.Outcome,
         cluster_column: str,
         cluster_ids: pa.ChunkedArray | None,
@@ -38,6 +40,7 @@ class Matches:
         decided: "Decided | None",
     ) -> None:
         self._inputs = inputs
+        self._given = given
         self._outcome = outcome
         self._cluster_column = cluster_column
         self._carried_ids = cluster_ids
@@ -75,7 +78,7 @@ class Matches:
     @cached_property
     def profile(self) -> Profile:
         """The profile as this run adapted it. With it, `compare` gives this run's scores."""
-        return compiled(self._outcome.profile_json())
+        return compiled(self._outcome.profile_json(), self._given._switched_off)
 
     @cached_property
     def summary(self) -> Summary:
@@ -167,7 +170,7 @@ def _stacked(frame: Frame, side: str, schema: pa.Schema) -> Iterator[pa.Table]:
                 return pa.nulls(len(part), field.type)
             return values if (values := part[field.name]).type == field.type else text(values)
 
-        return pa.table(list(map(column, schema)), schema).append_column(SIDE, pa.repeat(side, len(part)))
+        return pa.table(list(map(column, schema)), schema).append_column(SIDE, pa.repeat(text_scalar(side), len(part)))
 
     spelled = pa.schema(it for it in own.items() if schema.field(it[0]).type == pa.large_string())
     parts = (pa.table({name: plain(part.column(name)) for name in own}) for part in frame.parts())

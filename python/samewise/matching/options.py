@@ -12,28 +12,38 @@ from samewise.errors import ConfigError
 from samewise.io.headers import named
 from samewise.matching.columns import PARTIES
 from samewise.matching.merging import flag
+from samewise.matching.thresholds import refuse_score
 from samewise.wording import suggestion
 
 OptionSource: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | Iterable[str]
 
 _SCOPE = re.compile(r"phase\.([^.]*)\.process\.([^.]*)\.")
+_WHERE_LISTED = "; docs/profiles.md lists the options"
 _OTHER_SECTIONS = ("phase.", "stageddata.", "resultsbook.")
 
 
-def read_options(source: OptionSource | None, party: str) -> dict[str, Any]:
-    """Return options by their short names, from a mapping, or a run profile as a path, its text or its lines."""
+def read_options(source: OptionSource | None, party: str, *, repeats: bool = True) -> dict[str, Any]:
+    """Return options by their short names, from a mapping, or a run profile as a path, its text or its lines.
+
+    Args:
+        repeats: Whether a later value may replace an earlier one, as it does in a run profile.
+    """
     if isinstance(source, os.PathLike) or (isinstance(source, str) and "=" not in source):
         source = document.read_text(source)
     if not isinstance(source, Iterable | None):
         raise ConfigError(f"options are a mapping, or a run profile's path or lines, not {type(source).__name__}")
-    options = {}
+    options: dict[str, Any] = {}
     for name, value in source.items() if isinstance(source, Mapping) else _properties(source or ()):
         name = str(name).replace("\\", "").strip().lower()
         if scope := _SCOPE.match(name):
-            if party in scope[0] or not any(other in scope[0] for other in PARTIES):
-                options[name[scope.end() :]] = value
-        elif not name.startswith(_OTHER_SECTIONS):
-            options[name] = value
+            if party not in scope[0] and any(other in scope[0] for other in PARTIES):
+                continue
+            name = name[scope.end() :]
+        elif name.startswith(_OTHER_SECTIONS):
+            continue
+        if not repeats and options.get(name, value) != value:
+            raise ConfigError(f"the option {named(name)} takes one value, and was given different ones")
+        options[name] = value
     return options
 
 
@@ -60,7 +70,7 @@ def option_changes(options: Mapping[str, Any], whole: Mapping[str, Any]) -> dict
     for name, value in options.items():
         node = Node(value.strip() if isinstance(value, str) else value, name)
         if name not in known:
-            raise ConfigError(f"unknown option {named(name)}{suggestion(name, known, cutoff=0)}")
+            raise ConfigError(f"unknown option {named(name)}{suggestion(name, known) or _WHERE_LISTED}")
         path, read = known[name]
         if slot := re.fullmatch(r"(\w+)\.(\w+)\[(\d)\]", path):
             section, key, at = slot.groups()
@@ -79,8 +89,8 @@ def _paths(whole: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:
         "uselegacykeygen": ("keys.legacy", flag),
         "clusterlevel": ("keys.cluster_level", _whole_number),
         "generateallkeys": ("", flag),  # key analysis always does
-        "matchthreshold": ("thresholds.match", _number),
-        "reviewthreshold": ("thresholds.review", _number),
+        "matchthreshold": ("thresholds.match", _threshold),
+        "reviewthreshold": ("thresholds.review", _threshold),
         "languages": ("reading.languages", _languages),
         "variants": ("reading.variants", _variants),
         "translations": ("reading.translations", _translations),
@@ -107,6 +117,12 @@ def _number(node: Node) -> float:
         if re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)", str(node.value))
         else node.refuse("must be a number")
     )
+
+
+def _threshold(node: Node) -> float:
+    bits = _number(node)
+    refuse_score(Node(bits, node.place))
+    return bits
 
 
 def _whole_number(node: Node) -> int:

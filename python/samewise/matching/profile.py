@@ -11,12 +11,14 @@ from samewise import _core, document
 from samewise.document import Node
 from samewise.errors import ConfigError
 from samewise.io import write_text
-from samewise.io.formats import StrPath
+from samewise.io.formats import StrPath, format_of
 from samewise.matching.columns import PARTIES
 from samewise.matching.merging import merged
+from samewise.matching.thresholds import refuse_score
 from samewise.wording import suggestion
 
 SHIPPED = ("default", "name-only")
+_KEY_PROFILES = ("strict", "typical", "loose")
 _MOST_BYTES = 64 << 20
 # Each of these can stand for an object of many times its size, so they are counted before any is made.
 _MOST_MARKS = 8_000_000
@@ -42,7 +44,7 @@ class Profile:
 
     def __new__(cls, source: "ProfileSource" = "default", party: str | None = None) -> "Profile":
         if party is not None:
-            Node(party, "party").choice(PARTIES, "party")
+            _check_party(party)
         profile = source if isinstance(source, Profile) else _load(source, party)
         if party not in (None, profile.party):
             raise ConfigError(f"the profile is for the party {profile.party!r}, and not {party!r}")
@@ -104,6 +106,16 @@ def changed(profile: Profile, changes: Mapping[str, Any]) -> Profile:
     return _with_changes(profile.to_dict(), changes, profile._switched_off) if changes else profile
 
 
+def _check_party(party: object) -> None:
+    """The party comes second in most calls, where a second table is an easy mistake."""
+    if not isinstance(party, str) or format_of(party):
+        given = "a file" if isinstance(party, str) else type(party).__name__
+        raise ConfigError(
+            f"party must be one of {', '.join(PARTIES)}, not {given}; to match two tables, use link(left, right)"
+        )
+    Node(party, "party").choice(PARTIES, "party")
+
+
 @cache
 def _shipped(party: str, name: str) -> Profile:
     return compiled(_core.shipped_profile(party, name))
@@ -117,7 +129,12 @@ def _load(source: object, party: str | None) -> Profile:
     if not isinstance(source, str | os.PathLike):
         raise ConfigError(f"a profile is a name, a path, a mapping or a Profile, not {type(source).__name__}")
     if isinstance(source, str) and re.fullmatch(r"[\w -]*", source) and not os.path.exists(source):  # noqa: PTH110
-        raise ConfigError(f"unknown profile {source!r}{suggestion(source, SHIPPED, cutoff=0)}, and no such file")
+        if source in _KEY_PROFILES:
+            raise ConfigError(
+                f"{source!r} is a key profile, and not a profile; give it as the option keyprofile={source}"
+            )
+        hint = suggestion(source, SHIPPED)
+        raise ConfigError(f"unknown profile {source!r}{hint}, and no such file; use {', '.join(SHIPPED)}, or a path")
     text = document.read_text(source, _MOST_BYTES)
     try:
         return _from_document(_parse(text), party)
@@ -150,6 +167,9 @@ def _from_document(given: Any, party: str | None) -> Profile:
     shipped = _shipped(party, base).to_dict()
     if changes.get("format", shipped["format"]) != shipped["format"]:
         raise ConfigError(f"format: this version of samewise reads profiles of format {shipped['format']} only")
+    if isinstance(thresholds := changes.get("thresholds"), dict):
+        for threshold in Node(thresholds, "thresholds").mapping([], None).values():
+            refuse_score(threshold)
     if changes.keys() == shipped.keys():
         # What a whole profile leaves out was taken out, so merging only checks its names.
         merged(shipped, Node({**changes, "guards": []}))

@@ -1,12 +1,13 @@
 """A result as one HTML page that opens offline, prints, and holds no personal values."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from samewise.errors import ConfigError
 from samewise.exchange.audit import Audit
 from samewise.io import write_text
-from samewise.io.formats import StrPath
+from samewise.io.formats import StrPath, extension
 from samewise.report import cleaning
 from samewise.report.page import Page, rendered
 from samewise.standardization.plan import Plan, Result
@@ -16,12 +17,20 @@ if TYPE_CHECKING:
 
 Subject: TypeAlias = "Plan | Result | Audit | KeyAnalysis | Matches | Evaluation"
 
-__all__ = ["notebook_html", "page_of", "write_report"]
+__all__ = ["check_report_name", "notebook_html", "page_of", "write_report"]
 
 
 def write_report(subject: Subject, path: StrPath, *, inputs: Sequence[StrPath] = ()) -> None:
     """Write the page of `subject`. It appears whole or not at all, and never replaces one of `inputs`."""
+    check_report_name(path)
     write_text(page_of(subject), path, inputs=inputs)
+
+
+def check_report_name(path: StrPath) -> None:
+    if extension(path) not in ("", ".html", ".htm"):
+        raise ConfigError(
+            f"{os.fspath(path)}: a report is a web page, so end its name in .html; a browser prints it as PDF"
+        )
 
 
 def page_of(subject: Subject) -> str:
