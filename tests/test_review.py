@@ -266,3 +266,33 @@ def test_a_pair_that_a_decision_held_back_says_so(tmp_path):
     records, pairs = outputs("a|b", {"a b": 0.0})
     pairs = pairs.drop_columns("reason").append_column("reason", [["decided_different"]])
     assert Review(records, pairs, tmp_path / "decisions.csv").status().pair.why.startswith("An earlier decision")
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl", "jsonl.gz", "parquet"])
+def test_an_import_with_no_marks_leaves_decisions_that_a_run_takes(tmp_path, extension):
+    rows, decisions = families(1), tmp_path / f"decisions.{extension}"
+    matches = sw.dedupe(rows)
+    review = Review(matches.records, matches.pairs, decisions)
+    review.export_sheet(tmp_path / "sheet.xlsx")
+    assert review.import_sheet(tmp_path / "sheet.xlsx") == 0
+    assert sw.dedupe(rows, decisions=decisions).records == matches.records
+    assert Review(matches.records, matches.pairs, decisions).status().open == review.status().open
+
+
+def test_what_had_no_data_to_compare_is_no_difference(tmp_path):
+    columns = {"First Name": ["John", "Ann"], "DOB": ["01/01/1900", "03/04/1980"], "City": ["Ely", "Ware"]}
+    records, pairs = outputs("a|b", {"a b": 0.0}, **columns)
+    pair = pairs.to_pylist()[0] | {"addresscategory": "Conflict", "addressevidence": -1.0}
+    pair |= {
+        "namecategory": "No data",
+        "nameevidence": 0.0,
+        "dobresult": "",
+        "dobcategory": "No data",
+        "dobevidence": 0.0,
+    }
+    review = Review(records, [pair], tmp_path / "decisions.csv")
+    assert review.status().pair.uncompared == ["First Name", "DOB"]
+    review.export_sheet(tmp_path / "sheet.xlsx")
+    assert (
+        dict(zip(*openpyxl.load_workbook(tmp_path / "sheet.xlsx").active.values, strict=True))["differences"] == "City"
+    )

@@ -145,3 +145,16 @@ def test_only_the_printed_link_reads_the_records(tmp_path):
     assert [it.status_code for it in refused] == [401, 401, 403, 403, 400]
     assert ("Quillfeather" in reply.text, reply.headers["cache-control"]) == (True, "no-store")
     assert "Quil" not in "".join([*(it.text for it in [page, *refused]), (tmp_path / "log").read_text()])
+
+
+def test_a_placeholder_is_not_marked_as_a_difference(browser, tmp_path):
+    records, pairs = outputs("a|b", {"a b": 0.0}, firstname=["Unknown", "Ann"], city=["Ely", "Ware"])
+    pair = pairs.to_pylist()[0] | {"namecategory": "No data", "nameevidence": 0.0, "dobresult": ""}
+    with (
+        listening(saved(tmp_path, records, pa.Table.from_pylist([pair]))) as (_, url),
+        opened_page(browser, url) as page,
+    ):
+        shown(page)
+        assert page.locator("#fields .differs th").all_text_contents() == ["city"]
+        expect(page.locator("#fields")).to_contain_text("Unknown")
+        assert on_disk(tmp_path) == []

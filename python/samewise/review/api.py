@@ -52,7 +52,7 @@ class Review:
     Args:
         records: The `records` of `dedupe` or `link`, as a table or a path.
         pairs: The same run's `pairs`.
-        decisions: The file's path. It is made by the first decision.
+        decisions: The file's path. It is made by the first decision or import.
         id: The run's id column, or after a link one for each side. Default: inferred, as the run infers it.
         columns: Attributes by column, to show two columns of a link together where their headers do not tell.
         one_to_one: Whether a record that is the same as one can be the same as no other. Default: true after a link
@@ -150,7 +150,14 @@ class Review:
             new = new_marks(self._run, sheet, decisions, self._partners(decisions) if self.one_to_one else None)
             if len(new):
                 self._add(decisions, new)
+        self.make_file()
         return len(new)
+
+    def make_file(self) -> None:
+        """Write an empty decisions file if there is none, so that a run can be given it though nothing is decided."""
+        with self._ledger.locked() as decisions:
+            if not Path(self._ledger.path).exists():
+                self._ledger.write(decisions)
 
     def _add(self, decisions: pa.Table, new: pa.Table) -> None:
         marked = pa.table([*new.select(SCHEMA.names).columns, *marks(new, self._run.inputs).values()], MARKED)

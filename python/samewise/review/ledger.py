@@ -14,7 +14,7 @@ from samewise.io.destination import is_stream, output_error
 from samewise.io.formats import StrPath
 from samewise.io.headers import all_named
 from samewise.matching.decision_marks import Records, require_fit
-from samewise.matching.decisions import FILE_COLUMNS, MARKED, read_marked, write_decisions
+from samewise.matching.decisions import FILE_COLUMNS, MARKED, has_no_lines, read_marked, write_decisions
 
 _SECONDS_TO_WAIT = 10
 
@@ -71,7 +71,8 @@ class Ledger:
 
     def _parse(self) -> pa.Table:
         decisions = read_marked(self.path)
-        if others := [name for name in open_source(self.path).schema.names if name not in FILE_COLUMNS]:
+        names = [] if has_no_lines(self.path) else open_source(self.path).schema.names
+        if others := [name for name in names if name not in FILE_COLUMNS]:
             raise ConfigError(
                 f"a review would rewrite {os.fspath(self.path)} without {all_named(others)}; "
                 "give another file as --decisions, and take these in with --import"

@@ -13,6 +13,7 @@ from samewise.review.queue import Groups
 from samewise.review.run import Run
 from samewise.synonyms import comparison_label
 
+NO_DATA = "No data"
 _MOST_OTHERS = 8
 _REASONS = {
     "": "The evidence is too weak for a match, and too strong to dismiss.",
@@ -59,10 +60,12 @@ class Pair:
 
     Attributes:
         fields: What each record's `values` are.
+        uncompared: The fields that matching had no data to compare for, such as a placeholder against a name.
         why: A sentence on why the run did not link them.
     """
 
     fields: list[str]
+    uncompared: list[str]
     left: End
     right: End
     matchscore: int
@@ -84,7 +87,11 @@ class Pair:
             for it in names
         ]
         why = explained(listed["reason"], run.party)
-        return cls([field.name for field in run.fields], left, right, int(listed["matchscore"]), why, comparisons)
+        silent = {it.name for it in comparisons if it.category == NO_DATA and not it.evidence}
+        uncompared = [field.name for field in run.fields if field.comparison in silent]
+        return cls(
+            [field.name for field in run.fields], uncompared, left, right, int(listed["matchscore"]), why, comparisons
+        )
 
     def __repr__(self) -> str:
         return f"<samewise.review.Pair with a score of {self.matchscore}>"

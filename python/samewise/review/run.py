@@ -11,7 +11,7 @@ from samewise.errors import ConfigError, DataError
 from samewise.io.frames import Frame, first_values, to_frame
 from samewise.io.headers import describe_columns
 from samewise.matching.arrays import chained, plain, text
-from samewise.matching.columns import Columns, checked_columns, map_columns
+from samewise.matching.columns import Columns, checked_columns, map_columns, subject_of
 from samewise.matching.decision_marks import ENDS, records_of
 from samewise.matching.ids import id_faults, is_own_id, rows_of
 from samewise.matching.matches import SIDE, SIDES
@@ -37,10 +37,11 @@ class Side:
 
 @dataclass(frozen=True)
 class Field:
-    """A column of each side, shown together."""
+    """A column of each side, shown together, and the name of the comparison that reads them, if one does."""
 
     name: str
     columns: tuple[str, str]
+    comparison: str | None
 
 
 class Run:
@@ -133,8 +134,9 @@ class Run:
             attribute = None if name in right else left_attributes.get(name)
             if other := next((it for it in unpaired if attribute and right_attributes.get(it) == attribute), None):
                 unpaired.remove(other)
-            fields.append(Field(f"{name} / {other}" if other else name, (name, other or name)))
-        return [*fields, *(Field(name, (name, name)) for name in unpaired)]
+            comparison = subject_of(left_attributes[name]) if name in left_attributes else None
+            fields.append(Field(f"{name} / {other}" if other else name, (name, other or name), comparison))
+        return [*fields, *(Field(name, (name, name), None) for name in unpaired)]
 
     def _unlinked(self, listed: Frame) -> pa.Table:
         """The pairs must fit the clusters, or the wrong people would be shown."""

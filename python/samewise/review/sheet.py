@@ -6,12 +6,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from samewise.matching.arrays import text
 from samewise.matching.decision_marks import CHECK, ROW, checks, require_fit
 from samewise.matching.decision_marks import marks as record_marks
 from samewise.matching.decision_rows import refuse_rows
 from samewise.matching.decisions import ENDS, MARKED, read_marked
 from samewise.matching.matches import SIDES
-from samewise.review.pair import explained
+from samewise.review.pair import NO_DATA, explained
 from samewise.review.run import Run
 
 _TEXT = pa.large_string()
@@ -33,6 +34,10 @@ def side_by_side(run: Run, pairs: pa.Table) -> pa.Table:
             continue
         left, right = (pc.utf8_lower(pc.utf8_trim_whitespace(it)) for it in both.values())
         differs = pc.and_(pc.not_equal(left, right), pc.not_equal(pc.min_element_wise(left, right), ""))
+        category, evidence = (f"{field.comparison}{it}" for it in ("category", "evidence"))
+        if category in pairs.column_names and evidence in pairs.column_names:
+            is_silent = pc.and_(pc.equal(text(pairs[category]).fill_null(""), NO_DATA), pc.equal(pairs[evidence], 0))
+            differs = pc.and_not(differs, is_silent)
         differences = pc.if_else(differs, _joined([differences, pa.scalar(field.name, _TEXT)], ", "), differences)
     reasons = pairs["reason"].fill_null("").combine_chunks().dictionary_encode()
     sentences = pa.array([explained(it, run.party) for it in reasons.dictionary.to_pylist()], _TEXT)

@@ -34,7 +34,8 @@ function drawFields(pair) {
     const values = SIDES.map((side) => pair[side].values[at]);
     const filled = values.filter((it) => it.trim()).length;
     if (!filled) return [];
-    const kind = filled < 2 ? "one-sided" : folded(values[0]) === folded(values[1]) ? "agrees" : "differs";
+    const isCompared = filled === 2 && !pair.uncompared.includes(name);
+    const kind = !isCompared ? "one-sided" : folded(values[0]) === folded(values[1]) ? "agrees" : "differs";
     const parts = kind === "differs" ? differences(...values) : values.map((text) => [{ text }]);
     const contents = parts.map((it, side) => (values[side].trim() ? marked(it) : element("i", "", "blank")));
     const cells = contents.map((it) => element("td", "", it));
