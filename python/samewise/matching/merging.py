@@ -77,4 +77,4 @@ def _merged_rows(
 
 
 def _refuse_unknown(node: Node, what: str, name: str, known: Mapping[str, Any], hint: str = "") -> NoReturn:
-    node.refuse(f"unknown {what} {named(name)}{suggestion(name, known, cutoff=0)}{hint}")
+    node.refuse(f"unknown {what} {named(name)}{suggestion(name, known)}{hint}")

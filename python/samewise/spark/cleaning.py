@@ -20,7 +20,6 @@ from samewise.standardization.api import Options, plan
 from samewise.standardization.cleaning import apply_rules, run_pipelines
 from samewise.standardization.config import ConfigSource
 from samewise.standardization.fields import Binding, Field
-from samewise.standardization.passes import Passes
 from samewise.standardization.run import output_layout
 
 
@@ -39,7 +38,7 @@ def standardize(data: DataFrame, config: ConfigSource | None = None, **options: 
     screened = cleaning.with_shared(frame)
     stages = {field: cleaning.stages(field) for field in planned.fields}
     totals = Totals(top, screened, rows, cleaning.of_no_rows, stages)
-    planned._report(planned._findings(cast(Passes, totals)))
+    planned._report(planned._findings(totals))
     values = {field.name: last for field, (*_, last) in stages.items()}
     columns = (top.as_given(source) if isinstance(source, str) else values[name] for name, source in layout)
     return screened.select(*columns).toDF(*(name for name, _ in layout))

@@ -24,7 +24,7 @@ _ROWS_MERGED_AT_ONCE = 5_000_000
 
 
 class Totals:
-    """Stands where one machine has its `Passes`.
+    """The `Survey` of a DataFrame.
 
     Args:
         stages: Each field before its rules, and after each of the reasons that it has in `of_no_rows`.
@@ -43,7 +43,7 @@ class Totals:
         tallies = _tallies(cleaned, rows) if rows else [each.tally for each in of_no_rows]
         (filled,) = cleaned.agg(*(F.array(*map(F.count, stages[each.field])) for each in of_no_rows)).collect()
         sample = self._sample(_sampled_rows(of_no_rows[0], rows))
-        self.totals = []
+        self.totals: list[Total] = []
         for each, tally, counts, values in zip(of_no_rows, tallies, filled, sample, strict=True):
             screened = dict(zip(each.screened, (before - after for before, after in pairwise(counts)), strict=True))
             self.totals.append(total := Total(Cleaned(each.field, values, tally, screened)))

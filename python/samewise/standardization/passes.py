@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Protocol
 
 import pyarrow as pa
 
@@ -19,6 +20,15 @@ from samewise.standardization.totals import Total
 
 Part = tuple[Frame, list[Cleaned]]
 """Some rows of the input, and their bound fields."""
+
+
+class Survey(Protocol):
+    """What the findings need to know of a whole input, wherever it was cleaned."""
+
+    frame: Frame
+    totals: list[Total]
+
+    def suspects(self) -> dict[Field, Suspect]: ...
 
 
 class Passes:

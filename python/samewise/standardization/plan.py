@@ -16,7 +16,7 @@ from samewise.standardization.config import PLAN_HEADING, Config
 from samewise.standardization.defaults import FIELD_TYPES
 from samewise.standardization.fields import GIVEN_CENTURY, UNSETTLED_ORDER, Binding, Field, has_note
 from samewise.standardization.findings import Finding, Scope, concerns_every_column
-from samewise.standardization.passes import Passes
+from samewise.standardization.passes import Passes, Survey
 from samewise.standardization.planning import check_columns
 from samewise.standardization.repairs import describe_repairs
 from samewise.standardization.run import Run, as_reader, rehearse
@@ -119,7 +119,7 @@ class Plan:
         self._check(frame)
         return Passes(frame, self._binding, screens=self._screens, threads=self._threads, progress=progress)
 
-    def _findings(self, passes: Passes, scope: Scope | None = None) -> list[Finding]:
+    def _findings(self, passes: Survey, scope: Scope | None = None) -> list[Finding]:
         frame, suspects = passes.frame, passes.suspects()
         scope = scope or Scope({it.name for it in self.fields}, set(frame.names), FIELD_TYPES)
         # Fields that read one column would each report its faults.
