@@ -5,6 +5,7 @@ from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 import samewise as sw
 from reviewing import families
@@ -217,3 +218,13 @@ def test_narrow_dictionaries_that_differ_are_merged():
     notes = [coded(pa.array([f"{half} {row}" for row in range(100)])) for half in "ab"]
     table = pa.table({"email": [f"p{row}@example.org" for row in range(200)], "note": pa.chunked_array(notes)})
     assert sw.dedupe(table).merged()["note"].to_pylist() == table["note"].to_pylist()
+
+
+@pytest.mark.parametrize("in_a_file", [False, True])
+def test_a_character_split_between_two_cells_is_refused(in_a_file, tmp_path):
+    halves = pa.array([b"Jos\xc3", b"\xa9 Ann", *[b"Al"] * 2000]).view(pa.string())
+    data = pa.table({"first_name": halves, "last_name": ["Lund"] * len(halves)})
+    if in_a_file:
+        pq.write_table(data, data := tmp_path / "halves.parquet")
+    with pytest.raises(sw.DataError, match=r"not UTF-8|damaged"):
+        sw.dedupe(data)

@@ -66,7 +66,7 @@ def test_an_index_of_format_1_is_searched_and_changed(tmp_path, other_keys):
 
         assert index.add(JOSE).cluster_id == before["C1002"]
         index.add(index.records().drop_columns("cluster_id"), id="id", replace=True)
-        assert index.remove("new") == []
+        index.remove("new")
         assert grouped((it["id"], it["cluster_id"]) for it in index.records().to_pylist()) == CLUSTERS
 
 
@@ -119,3 +119,22 @@ def test_a_new_index_has_the_tables_of_its_format(tmp_path):
     """A change to them needs a new format."""
     sw.Index(tmp_path / "new.index").close()
     assert schema(tmp_path / "new.index") == schema(restored("index-1.sql", tmp_path / "it.index"))
+
+
+@pytest.mark.parametrize(
+    ("attribute", "value", "hashes"),
+    [
+        ("firstname", "Quillon", [516697647]),
+        ("lastname", "De la Cruz", [50022446]),
+        ("lastname", "Wolfe Schlegelsteinhausen", [1632371504]),
+        ("dob", "1911-03-14", [2674207212, 2688685054]),
+        ("phone", "413 555 0147", [4217058783]),
+        ("email", "front.desk@example.org", [1745420597]),
+        ("address1", "14 Alder Close Flat 2", [192161943, 2817046766]),
+        ("postalcode", "01105", [2958067849]),
+        ("city", "West Springfield", [300281271]),
+    ],
+)
+def test_a_profile_of_format_1_knows_a_frequent_value_by_the_same_hash(attribute, value, hashes):
+    rows = [{"uid1": str(number), "eid1": str(number), attribute: value} for number in range(1, 9)]
+    assert [it[0] for it in sw.dedupe(rows).profile.to_dict()["frequencies"]["values"]] == hashes

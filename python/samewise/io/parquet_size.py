@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 from pyarrow.parquet import FileMetaData, ParquetFile
 
-from samewise.io.arrow_size import value_lengths
+from samewise import _core
 
 _NUMBER_BYTES = 8
 # Rows that would fit in this even if each repeated its whole column are not worth a closer look.
@@ -42,8 +42,6 @@ def _longest_values(stream: pa.NativeFile, metadata: FileMetaData, group: int, c
     """Read as a dictionary, a column's first value brings all the others with it."""
     if not columns:
         return {}
-    import pyarrow.compute as pc
-
     file = ParquetFile(stream, metadata=metadata, read_dictionary=columns, buffer_size=1 << 16, pre_buffer=False)
     longest: dict[int, int] = {}
     for rows in (1, _SEARCH_ROWS):
@@ -53,10 +51,15 @@ def _longest_values(stream: pa.NativeFile, metadata: FileMetaData, group: int, c
             leaves = (leaf for column in batch.columns for leaf in _leaves(column))
             for at, leaf in zip(wanted, leaves, strict=False):
                 if pa.types.is_dictionary(leaf.type) and len(leaf.dictionary):
-                    longest[at] = pc.max(value_lengths(leaf.dictionary)).as_py()
+                    longest[at] = _longest(leaf.dictionary)
             if rows == 1 or longest.keys() >= set(wanted):
                 break
     return longest
+
+
+def _longest(values: pa.Array) -> int:
+    as_text = {pa.binary(): pa.string(), pa.large_binary(): pa.large_string()}.get(values.type, values.type)
+    return _core.longest_cell(pa.chunked_array([values.view(as_text)]))
 
 
 def _is_in_list(metadata: FileMetaData, column: int) -> bool:

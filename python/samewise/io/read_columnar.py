@@ -13,6 +13,7 @@ from samewise.io.headers import named
 from samewise.io.limits import COLUMNAR, MAX_COLUMNS, TOO_MANY_COLUMNS
 from samewise.io.origin import Origin
 from samewise.io.source import Source
+from samewise.io.utf8 import is_quickly_shown_utf8
 
 _BATCH_ROWS = 1 << 16
 _BATCH_BYTES = 128 << 20
@@ -37,10 +38,14 @@ class _ColumnarSource(Source):
         decoded = 0
         with self._open() as stream:
             for batch, done in self._read_batches(stream):
-                batch.validate(full=True)  # the kernels trust offsets and UTF-8, which neither format's reader checks
+                self._validate(batch)
                 decoded += sum(map(decoded_bytes, batch.columns))
                 self._check_unpacked(decoded)
                 yield batch, done
+
+    def _validate(self, batch: pa.RecordBatch) -> None:
+        """The kernels trust offsets and UTF-8, which neither format's reader checks."""
+        batch.validate(full=True)
 
     def _check_unpacked(self, size: int) -> None:
         if size > COLUMNAR.allowance(self._origin.size):
@@ -75,12 +80,18 @@ class ParquetSource(_ColumnarSource):
 
         return ParquetFile(stream).schema_arrow
 
+    def _validate(self, batch: pa.RecordBatch) -> None:
+        for column in batch.columns:
+            # Here Arrow has made the offsets itself.
+            if not is_quickly_shown_utf8(pa.chunked_array([column])):
+                column.validate(full=True)
+
     def _read_batches(self, stream: pa.NativeFile) -> Iterator[tuple[pa.RecordBatch, float]]:
         from pyarrow.parquet import ParquetFile
 
         from samewise.io.parquet_size import most_row_bytes
 
-        file = ParquetFile(stream)
+        file = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)  # or a whole group would be held
         rows = 0
         # A group at a time: Arrow cannot make one batch of nested dictionaries from two groups.
         for group in range(file.num_row_groups):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from samewise import _core
 from samewise.errors import DataError
 from samewise.io.headers import named
 from samewise.io.storage import holds_type
 from samewise.io.text import is_text
 
-_OFFSET_FORMATS = {pa.string().id: ("i", 4), pa.large_string().id: ("q", 8)}
 _LONG_CHUNK_ROWS = 1024
 
 
@@ -40,20 +40,17 @@ def _is_valid_text(column: pa.ChunkedArray) -> bool:
         # Chunks often share one.
         entries = {_identity(it.dictionary): it.dictionary for it in column.chunks}
         return _is_valid_text(pa.chunked_array(entries.values(), column.type.value_type))
-    # A chunk's bytes are checked ten times as fast as its cells, but they include what lies under its nulls.
-    is_long = column.type.id in _OFFSET_FORMATS and len(column) > _LONG_CHUNK_ROWS * column.num_chunks
-    return (is_long and all(_is_utf8(_bytes_of(it)) for it in column.chunks if len(it))) or _is_valid(column)
+    return is_quickly_shown_utf8(column) or _is_valid(column)
+
+
+def is_quickly_shown_utf8(column: pa.ChunkedArray) -> bool:
+    """Check whole chunks, ten times as fast as cells. It fails on other layouts, and on what may lie under a null."""
+    is_long = len(column) > _LONG_CHUNK_ROWS * column.num_chunks
+    return is_long and column.type in (pa.string(), pa.large_string()) and _core.is_utf8_throughout(column)
 
 
 def _identity(values: pa.Array) -> tuple[int, ...]:
     return values.offset, len(values), *(it.address for it in values.buffers() if it is not None)
-
-
-def _bytes_of(texts: pa.Array) -> pa.Buffer:
-    _, offsets, data = texts.buffers()
-    code, width = _OFFSET_FORMATS[texts.type.id]
-    start, end = (struct.unpack_from(code, offsets, width * (texts.offset + at))[0] for at in (0, len(texts)))
-    return data[start:end]
 
 
 def _is_utf8(data: pa.Buffer) -> bool:

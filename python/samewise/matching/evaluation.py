@@ -116,18 +116,15 @@ def evaluation_of(
     prepared = matcher._prepare(inputs, threads)
     start("matching")
     outcome = _core.Outcome(prepared, None, [], one_to_one, matcher._calibrates, threads)
-    advance = start("scoring") or (lambda _: None)
+    start("scoring")
     profile = compiled(outcome.profile_json())
     own = profile.to_dict()["thresholds"]
     score = Score.of(own["match"], *outcome.score(known, threads))
     summary, detail = Summary.of(inputs, outcome, threads, notes), Detail.of(inputs, outcome)
-    scores = [score]
     others = sorted(wanted - {own["match"]})
-    for threshold in others:
-        moved = changed(profile, {"thresholds": {"match": threshold}})
-        outcome = _core.Outcome(prepared, moved._matcher, [], one_to_one, False, threads)
-        scores.append(Score.of(threshold, *outcome.score(known, threads)))
-        advance((len(scores) - 1) / len(others))
+    moved = [changed(profile, {"thresholds": {"match": threshold}})._matcher for threshold in others]
+    counts = outcome.scores_under(moved, one_to_one, known, threads)
+    scores = [score, *(Score.of(threshold, *it) for threshold, it in zip(others, counts, strict=True))]
     return Evaluation(score, sorted(scores, key=lambda it: it.threshold), summary, detail)
 
 

@@ -72,6 +72,16 @@ mod _core {
     }
 
     #[pyfunction]
+    fn is_utf8_throughout(py: Python<'_>, column: pyo3_arrow::PyChunkedArray) -> bool {
+        py.detach(|| column.chunks().iter().all(samewise_text::column::is_utf8_throughout))
+    }
+
+    #[pyfunction]
+    fn longest_cell(column: pyo3_arrow::PyChunkedArray) -> PyResult<usize> {
+        samewise_text::column::longest_cell(column.chunks()).map_err(crate::convert::not_text)
+    }
+
+    #[pyfunction]
     fn word_list(name: &str) -> PyResult<Vec<&'static str>> {
         let list = samewise_text::words::named(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
         Ok(list.lines().collect())

@@ -49,6 +49,19 @@ impl Outcome {
         Ok(Outcome { outcome, table, left_rows, matcher: OnceLock::new() })
     }
 
+    fn scored(
+        &self,
+        outcome: &batch::Outcome,
+        matcher: &matcher::Matcher,
+        labels: &Labels,
+        workers: &Workers,
+    ) -> Result<Score, Cancelled> {
+        let clusters = evaluate::Clusters { of_row: &outcome.cluster_of_row, left_rows: self.left_rows };
+        let new_key_test = || evaluate::key_test(matcher.key_profile().methods(), &self.table);
+        let counts = clusters.score(&labels.0, new_key_test, workers)?;
+        Ok((counts.found, counts.true_pairs, counts.correct, counts.shared_no_key))
+    }
+
     fn matcher(&self) -> PyResult<&matcher::Matcher> {
         let compiled = self.matcher.get_or_init(|| matcher::Matcher::new(self.outcome.profile.clone()));
         compiled.as_ref().map_err(|error| ConfigError::new_err(error.clone()))
@@ -130,15 +143,32 @@ impl Outcome {
         to_python(py, run(py, threads, |workers| output::pairs(matcher, &self.table, self.left_rows, pairs, workers))?)
     }
 
-    /// The pairs that were found, that are true, that are both, and that were missed and share no key.
-    fn score(&self, py: Python<'_>, labels: &Labels, threads: Threads) -> PyResult<(u64, u64, u64, u64)> {
-        let methods = self.matcher()?.key_profile().methods();
-        let clusters = evaluate::Clusters { of_row: &self.outcome.cluster_of_row, left_rows: self.left_rows };
-        let new_key_test = || evaluate::key_test(methods, &self.table);
-        let counts = run(py, threads, |workers| clusters.score(&labels.0, new_key_test, workers))?;
-        Ok((counts.found, counts.true_pairs, counts.correct, counts.shared_no_key))
+    fn score(&self, py: Python<'_>, labels: &Labels, threads: Threads) -> PyResult<Score> {
+        let matcher = self.matcher()?;
+        run(py, threads, |workers| self.scored(&self.outcome, matcher, labels, workers))
+    }
+
+    /// The scores of the same records under `matchers`, which differ from this run's only in their thresholds.
+    fn scores_under(
+        &self,
+        py: Python<'_>,
+        matchers: Vec<PyRef<Matcher>>,
+        one_to_one: bool,
+        labels: &Labels,
+        threads: Threads,
+    ) -> PyResult<Vec<Score>> {
+        let (own, matchers) = (self.matcher()?, Vec::from_iter(matchers.iter().map(|it| &*it.0)));
+        let job = Job { left_rows: self.left_rows, one_to_one, ..Job::default() };
+        run(py, threads, |workers| {
+            batch::run_each(&matchers, &self.table.records(), &job, workers, |it| {
+                self.scored(&it, own, labels, workers)
+            })
+        })
     }
 }
+
+/// The pairs that were found, that are true, that are both, and that were missed and share no key.
+type Score = (u64, u64, u64, u64);
 
 #[pyclass(frozen, module = "samewise._core")]
 pub struct Labels(evaluate::Labels);

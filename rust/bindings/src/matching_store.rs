@@ -32,7 +32,7 @@ pub fn stored_records(
             columns,
             rows,
             || (),
-            |(), raw, texts: &mut StringBuilder| texts.append_value(stored::text(raw)),
+            |(), rows, texts: &mut StringBuilder| rows.iter().for_each(|raw| texts.append_value(stored::text(raw))),
             |_| (),
             workers,
         )

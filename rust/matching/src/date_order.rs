@@ -43,7 +43,7 @@ impl<'a> NumericDate<'a> {
 pub fn votes(column: &TextColumn, workers: &Workers) -> Result<[usize; 3], Cancelled> {
     let votes = column.map(workers, |cells| {
         let (mut day, mut month, mut year) = (0usize, 0usize, 0usize);
-        for date in cells.filter_map(|cell| NumericDate::find(cell.trim_ascii())) {
+        for date in cells.iter().filter_map(|cell| NumericDate::find(cell.trim_ascii())) {
             match (date.first, date.second) {
                 (13..=31, 1..=12) => day += 1,
                 (1..=12, 13..=31) => month += 1,

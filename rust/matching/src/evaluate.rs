@@ -2,7 +2,7 @@
 
 use samewise_text::workers::{Cancelled, Workers};
 
-use crate::keys::{KeyMethod, KeyScratch, for_each_hash};
+use crate::keys::{KeyHasher, KeyMethod};
 use crate::table::Prepared;
 
 /// An entity's missed pairs are looked at one by one up to this many, and beyond it estimated from that many.
@@ -33,15 +33,11 @@ pub struct Counts {
 
 /// Returns a test of whether two rows share a key.
 pub fn key_test(methods: &[KeyMethod], table: &Prepared) -> impl FnMut(u32, u32) -> bool {
-    let (mut scratch, mut keys) = (KeyScratch::default(), Vec::new());
+    let (mut hasher, mut keys) = (KeyHasher::new(methods), [Vec::new(), Vec::new()]);
     move |a, b| {
-        let mut is_shared = false;
-        keys.clear();
-        for_each_hash(methods, table.get(a as usize), &mut scratch, |method, key| keys.push((method, key)));
-        for_each_hash(methods, table.get(b as usize), &mut scratch, |method, key| {
-            is_shared |= keys.contains(&(method, key))
-        });
-        is_shared
+        keys.iter_mut().for_each(Vec::clear);
+        hasher.for_each(&[a, b].map(|row| table.get(row as usize)), |_, row, key| keys[row].push(key));
+        keys[0].iter().any(|key| keys[1].contains(key))
     }
 }
 

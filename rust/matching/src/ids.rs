@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use samewise_text::workers::{Cancelled, Workers};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
-use crate::batch::{Outcome, repeated};
+use crate::batch::{Dealt, Outcome, for_each_repeated};
 use crate::record::Record;
 use crate::table::TextColumn;
 
@@ -18,21 +18,29 @@ pub struct Faults {
 }
 
 pub fn faults(ids: &TextColumn, workers: &Workers) -> Result<Faults, Cancelled> {
-    let hashed = ids.map(workers, |cells| {
-        let hash = |cell: &[u8]| (!cell.trim_ascii().is_empty()).then(|| xxh3_128(cell));
-        cells.map(|cell| hash(cell).unwrap_or(0)).collect::<Vec<_>>()
+    let rows = ids.rows();
+    let hashed = ids.map_numbered(workers, |first, cells| {
+        let (mut entries, mut missing) = (Vec::with_capacity(cells.len()), Vec::new());
+        for (row, cell) in (first..).zip(cells) {
+            match cell.trim_ascii() {
+                [] => missing.push(row),
+                _ => entries.push(xxh3_64(cell) << 32 | row as u64),
+            }
+        }
+        (Dealt::new(&entries, rows), missing)
     })?;
-    let hashes = hashed.concat();
-    let rows = || hashes.iter().zip(0u32..);
-    // Few ids share even part of a hash, and only those need a table.
-    let entries: Vec<_> =
-        rows().filter(|it| *it.0 != 0).map(|(&hash, row)| (hash as u64) << 32 | u64::from(row)).collect();
-    let mut doubtful: Vec<_> =
-        repeated([entries.as_slice()].into_iter()).iter().map(|&it| it as u32 as usize).collect();
+    let (tasks, missing): (Vec<_>, Vec<_>) = hashed.into_iter().unzip();
+    // Few ids share even part of a hash, and only those need a closer look.
+    let mut doubtful = Vec::new();
+    for_each_repeated(&tasks, |entries| doubtful.extend(entries.iter().map(|&entry| entry as u32 as usize)));
     doubtful.sort_unstable();
+    let hashes = ids.map_numbered(workers, |first, cells| {
+        let [start, end] = [first, first + cells.len()].map(|row| doubtful.partition_point(|&other| other < row));
+        Vec::from_iter(doubtful[start..end].iter().map(|&row| xxh3_128(cells[row - first])))
+    })?;
     let mut seen = HashSet::default();
-    doubtful.retain(|&row| !seen.insert(hashes[row]));
-    Ok(Faults { missing: rows().filter(|it| *it.0 == 0).map(|it| it.1 as usize).collect(), repeated: doubtful })
+    let repeated = doubtful.into_iter().zip(hashes.into_iter().flatten()).filter(|it| !seen.insert(it.1));
+    Ok(Faults { missing: missing.concat(), repeated: repeated.map(|it| it.0).collect() })
 }
 
 /// Identical rows that are too thin to match are clusters that content cannot tell apart. This deals their cluster
@@ -44,16 +52,15 @@ pub fn order_lone_copies(
     first_row: usize,
     workers: &Workers,
 ) -> Result<(), Cancelled> {
-    if !outcome.has_copies {
+    let Outcome { lone_copies, cluster_of_row, cluster_ids, .. } = outcome;
+    let own = first_row..first_row + ids.rows();
+    let rows: Vec<_> = lone_copies.iter().map(|&row| row as usize).filter(|row| own.contains(row)).collect();
+    if rows.is_empty() {
         return Ok(());
     }
-    let Outcome { cluster_of_row, cluster_ids, .. } = outcome;
-    let mut sizes = vec![0u8; cluster_ids.len()];
-    cluster_of_row.iter().for_each(|&it| sizes[it as usize] = sizes[it as usize].saturating_add(1));
-    let hashes = ids.map(workers, |cells| cells.map(xxh3_64).collect::<Vec<_>>())?;
-    let rows = hashes.into_iter().flatten().zip(&records[first_row..]).zip(&cluster_of_row[first_row..]);
-    let lone = rows.filter(|&(_, &cluster)| sizes[cluster as usize] == 1);
-    let mut lone: Vec<_> = lone.map(|((id, record), &it)| (record.content_hash(), id, it as usize)).collect();
+    let hashes = ids.map(workers, |cells| cells.iter().map(|id| xxh3_64(id)).collect::<Vec<_>>())?.concat();
+    let copy = |row: usize| (records[row].content_hash(), hashes[row - first_row], cluster_of_row[row] as usize);
+    let mut lone: Vec<_> = rows.into_iter().map(copy).collect();
     lone.sort_unstable();
     for copies in lone.chunk_by(|a, b| a.0 == b.0).filter(|copies| copies.len() > 1) {
         let mut dealt: Vec<_> = copies.iter().map(|copy| cluster_ids[copy.2]).collect();

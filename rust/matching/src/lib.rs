@@ -8,6 +8,7 @@ pub mod batch;
 pub mod date_order;
 pub mod evaluate;
 pub mod fields;
+mod hash;
 pub mod ids;
 pub mod keys;
 pub mod levels;
@@ -28,3 +29,8 @@ pub mod whole_name;
 
 /// Changes whenever the code or data that makes keys does, so that stored keys are never trusted across a change.
 pub const KEYS_VERSION: &str = env!("KEYS_VERSION");
+
+/// A copy with no spare room. The allocator answers `shrink_to_fit` by keeping up to twice what is needed.
+fn snug<T: Copy>(items: &[T]) -> Vec<T> {
+    items.to_vec()
+}

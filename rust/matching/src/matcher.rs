@@ -5,7 +5,7 @@ use crate::levels::{Agreement, Agreements, Leveller};
 use crate::lexicon::Lexicon;
 use crate::prepare::Preparer;
 use crate::profile::Profile;
-use crate::record::{Form, Record};
+use crate::record::{Form, Forms, Record};
 use crate::rules::{self, Comparison, Rule, RuleList};
 use crate::score::{Decision, Scorer, matchscore};
 use crate::similarity::alternatives;
@@ -163,6 +163,18 @@ impl Matcher {
         self.leveller.compare(a, b, &self.lexicon, &self.scorer.shares)
     }
 
+    /// Visits the place and the agreements of each pair, more quickly than [`Matcher::agreements`] would give them.
+    #[inline]
+    pub(crate) fn for_each_agreements(&self, pairs: &[[Record; 2]], mut visit: impl FnMut(usize, &[Agreement])) {
+        /// The records of so many pairs stay in the nearest cache.
+        const BATCH: usize = 32;
+        let mut found: [Agreements; BATCH] = Default::default();
+        for start in (0..pairs.len()).step_by(BATCH) {
+            self.leveller.compare_all(&pairs[start..], &self.lexicon, &self.scorer.shares, &mut found);
+            (start..pairs.len()).zip(&found).for_each(|(at, agreements)| visit(at, agreements));
+        }
+    }
+
     #[inline]
     pub(crate) fn verdict(&self, settled: Option<Reason>, agreements: &[Agreement], rule_bits: f32) -> Verdict {
         let (weight, matchscore, decision) = match settled {
@@ -203,6 +215,9 @@ impl Matcher {
 /// A shared UID links whatever else is so. Otherwise an EID that differs, or an IEID that is shared, separates.
 #[inline]
 pub(crate) fn identifiers(a: Record, b: Record) -> Option<Reason> {
+    if !Forms::of_both(a, b).has_any(Form::Uid1, Form::Ieid3) {
+        return None;
+    }
     let first = |forms: [Form; 3], is_shared: bool| {
         let shares = |form| alternatives(a.get(form)).any(|x| alternatives(b.get(form)).any(|y| x == y));
         forms.iter().position(|&form| a.has(form) && b.has(form) && shares(form) == is_shared).map(|index| index as u8)

@@ -1,9 +1,10 @@
 //! A prepared record: every form that keys and comparisons read, in one self-contained run of bytes.
 
-use xxhash_rust::xxh3::xxh3_64;
+use samewise_text::short::Short;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A form is upper-case ASCII unless it says otherwise. Words are separated by one space and alternatives by `|`.
-/// An empty form is missing, and equal to nothing.
+/// An empty form is missing, and equal to nothing. They are listed in about the order in which they are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Form {
     /// All given names, the first first, without titles or placeholders. `Mary-Jane E.` is `MARY JANE E`.
@@ -45,6 +46,13 @@ pub enum Form {
     ScriptNameBare,
     ScriptSubNameBare,
 
+    City,
+    SubAdminArea,
+    AdminArea,
+    /// Without spaces.
+    PostalCode,
+    /// The ISO code if the country is known, and otherwise its name.
+    Country,
     /// All the lines with their words standardized, as `line1|line2|line3`.
     Lines,
     /// Each line without street types, unit words and `THE`. The third holds any further ones.
@@ -59,13 +67,6 @@ pub enum Form {
     Street,
     /// Its standard type, such as `ST`.
     StreetType,
-    City,
-    SubAdminArea,
-    AdminArea,
-    /// Without spaces.
-    PostalCode,
-    /// The ISO code if the country is known, and otherwise its name.
-    Country,
 
     /// `YYYYMMDD`, with zeros for the parts that are unknown.
     Dob,
@@ -116,17 +117,49 @@ impl Form {
     };
 }
 
-/// A record starts with a bit for each form that it has, and then where each of those starts and the last ends.
-const PRESENT_BYTES: usize = size_of::<u64>();
+/// The forms that any of some records has.
+#[derive(Clone, Copy, Default)]
+pub struct Forms(u64);
+
+impl Forms {
+    pub fn of(records: &[Record]) -> Forms {
+        Forms(records.iter().fold(0, |all, record| all | record.present()))
+    }
+
+    #[inline]
+    pub fn of_both(a: Record, b: Record) -> Forms {
+        Forms(a.present() & b.present())
+    }
+
+    pub fn union(self, other: Forms) -> Forms {
+        Forms(self.0 | other.0)
+    }
+
+    pub fn has(self, form: Form) -> bool {
+        self.0 >> form as u32 & 1 == 1
+    }
+
+    #[inline]
+    pub fn has_any(self, first: Form, last: Form) -> bool {
+        self.0 & ((2 << last as u32) - (1 << first as u32)) != 0
+    }
+}
+
+/// A record starts with a bit for each form that it has and the hash of its content. Then comes where each of those
+/// forms starts, and where the last ends.
+const HASH_AT: usize = size_of::<u64>();
+const BOUNDS_AT: usize = HASH_AT + size_of::<u64>();
 const _: () = assert!((Form::Whereabouts as u32) < u64::BITS);
 
+/// Its header is always whole, and its bounds rise and lie within it. Reading relies on that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Record<'a>(&'a [u8]);
 
 impl<'a> Record<'a> {
     #[inline(always)]
     fn present(self) -> u64 {
-        u64::from_le_bytes(*self.0.first_chunk().expect("a record starts with its header"))
+        // SAFETY: the header is whole.
+        u64::from_le(unsafe { self.0.as_ptr().cast::<u64>().read_unaligned() })
     }
 
     #[inline(always)]
@@ -134,14 +167,15 @@ impl<'a> Record<'a> {
         self.present() >> form as u32 & 1 == 1
     }
 
+    /// Comparing a pair calls this some sixty times, so it has no check and no branch.
     #[inline(always)]
     pub fn get(self, form: Form) -> &'a [u8] {
-        if !self.has(form) {
-            return &[];
+        let before = (self.present() & ((1 << form as u32) - 1)).count_ones() as usize;
+        // SAFETY: there is a bound for each form that is present and one more, and they rise and lie within the record.
+        unsafe {
+            let bound = |at: usize| u16::from_le(self.0.as_ptr().add(BOUNDS_AT).cast::<u16>().add(at).read_unaligned());
+            self.0.get_unchecked(bound(before).into()..bound(before + usize::from(self.has(form))).into())
         }
-        let at = PRESENT_BYTES + 2 * (self.present() & ((1 << form as u32) - 1)).count_ones() as usize;
-        let bounds = u32::from_le_bytes(*self.0[at..].first_chunk().expect("each form has a start and an end"));
-        &self.0[(bounds & 0xFFFF) as usize..(bounds >> 16) as usize]
     }
 
     /// `form`, or `otherwise` where it is empty, as the standard names are when they change nothing.
@@ -150,13 +184,41 @@ impl<'a> Record<'a> {
         if self.has(form) { self.get(form) } else { self.get(otherwise) }
     }
 
+    /// `Short::of(run)`. For a run of this record it needs no branch, since the bytes after it can be read.
+    #[inline(always)]
+    pub fn short(self, run: &[u8]) -> Short {
+        match self.0.get(run.as_ptr().addr().wrapping_sub(self.0.as_ptr().addr())..) {
+            Some(window) if window.len() >= size_of::<Short>() => Short::starting(window, run.len()),
+            _ => Short::of(run),
+        }
+    }
+
+    /// The first word of a run of this record, and the words after it.
+    #[inline(always)]
+    pub fn split_first_word(self, run: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        let short = self.short(run);
+        if short == Short::NONE {
+            return crate::similarity::split_first_word(run);
+        }
+        let space = short.first_space();
+        (&run[..space.min(run.len())], &run[(space + 1).min(run.len())..])
+    }
+
+    /// The first given name, and the others.
+    #[inline(always)]
+    pub fn given_names(self) -> (&'a [u8], &'a [u8]) {
+        self.split_first_word(self.get(Form::Given))
+    }
+
     pub fn text(self, form: Form) -> &'a str {
         std::str::from_utf8(self.get(form)).unwrap_or_default()
     }
 
     #[inline(always)]
     pub fn prefetch(self) {
-        self.0.iter().step_by(64).take(4).for_each(samewise_text::prefetch);
+        for line in 0..5 {
+            samewise_text::prefetch(&self.0[(64 * line).min(self.0.len() - 1)]);
+        }
     }
 
     pub fn is_blank(self) -> bool {
@@ -165,6 +227,10 @@ impl<'a> Record<'a> {
 
     /// The bytes must be what [`Record::bytes`] gave in this same release.
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
+        let forms = u64::from_le_bytes(*bytes.first_chunk().expect("a record has a header")).count_ones() as usize;
+        let bounds = bytes[BOUNDS_AT..][..2 * (forms + 1)].as_chunks().0.iter();
+        let bounds = bounds.map(|&bound| usize::from(u16::from_le_bytes(bound)));
+        assert!(bounds.chain([bytes.len()]).is_sorted(), "a record's bounds lie within it");
         Record(bytes)
     }
 
@@ -178,8 +244,9 @@ impl<'a> Record<'a> {
     }
 
     /// The same on every platform.
+    #[inline]
     pub fn content_hash(self) -> u64 {
-        xxh3_64(self.0)
+        u64::from_le_bytes(*self.0[HASH_AT..].first_chunk().expect("a record starts with its header"))
     }
 }
 
@@ -210,6 +277,7 @@ impl RecordWriter {
     pub fn write(&mut self, form: Form, append: impl FnOnce(&mut Vec<u8>)) {
         let start = self.text.len();
         append(&mut self.text);
+        assert!(self.text.len() >= start, "the bounds of a record must rise");
         self.text.truncate(Self::MAX_TEXT_BYTES);
         self.spans[form as usize] = (start as u16, self.text.len() as u16);
         self.present = self.present & !(1 << form as u32) | u64::from(self.text.len() > start) << form as u32;
@@ -229,25 +297,37 @@ impl RecordWriter {
             rest &= rest - 1;
             Some(form)
         });
-        out.extend_from_slice(&self.present.to_le_bytes());
-        let mut at = (PRESENT_BYTES + 2 * (self.present.count_ones() as usize + 1)) as u16;
-        out.extend_from_slice(&at.to_le_bytes());
-        for (start, end) in forms.clone().map(|form| self.spans[form]) {
+        let first = out.len();
+        out.extend_from_slice([self.present, 0].map(u64::to_le_bytes).as_flattened());
+        let mut at = (BOUNDS_AT + 2 * (self.present.count_ones() as usize + 1)) as u16;
+        out.resize(first + usize::from(at), 0);
+        let bounds = out[first + BOUNDS_AT..].as_chunks_mut().0;
+        bounds[0] = at.to_le_bytes();
+        let (mut written, mut gaps) = (0, 0);
+        for (bound, (start, end)) in bounds[1..].iter_mut().zip(forms.clone().map(|form| self.spans[form])) {
             at += end - start;
-            out.extend_from_slice(&at.to_le_bytes());
+            *bound = at.to_le_bytes();
+            gaps |= start ^ std::mem::replace(&mut written, end);
         }
-        // Forms that were set in order lie side by side, and are copied together.
-        let mut run = (0, 0);
-        for (start, end) in forms.map(|form| self.spans[form]).chain([(u16::MAX, 0)]) {
-            if start != run.1 {
-                out.extend_from_slice(&self.text[run.0.into()..run.1.into()]);
-                run.0 = start;
-            }
-            run.1 = end;
+        // Forms that were set in order lie side by side, as nearly all do.
+        if gaps == 0 {
+            out.extend_from_slice(&self.text[..written.into()]);
+        } else {
+            forms
+                .map(|form| self.spans[form])
+                .for_each(|it| out.extend_from_slice(&self.text[it.0.into()..it.1.into()]));
         }
+        let hash = xxh3_64_with_seed(&out[first + BOUNDS_AT..], self.present);
+        out[first + HASH_AT..first + BOUNDS_AT].copy_from_slice(&hash.to_le_bytes());
         self.text.clear();
         self.present = 0;
     }
+}
+
+pub fn blank_hash() -> u64 {
+    let mut blank = Records::default();
+    blank.push(&mut RecordWriter::default());
+    blank.get(0).content_hash()
 }
 
 /// Records that were prepared together.
@@ -260,6 +340,8 @@ pub struct Records {
 impl Records {
     /// Takes the record from `writer`, which is then empty.
     pub fn push(&mut self, writer: &mut RecordWriter) {
+        // Where the record after next will lie.
+        self.bytes.spare_capacity_mut().iter().skip(512).step_by(64).take(4).for_each(samewise_text::prefetch);
         writer.finish(&mut self.bytes);
         self.ends.push(self.bytes.len());
     }
@@ -277,8 +359,25 @@ impl Records {
         self.bytes.len() + size_of_val(self.ends.as_slice())
     }
 
+    /// Makes room for `rows` records in all, if they are about as long as those so far.
+    pub fn expect(&mut self, rows: usize) {
+        let more = rows.saturating_sub(self.ends.len());
+        self.bytes.reserve_exact(self.bytes.len() * more / self.ends.len().max(1) * 33 / 32);
+        self.ends.reserve_exact(more);
+    }
+
     pub fn shrink_to_fit(&mut self) {
-        self.bytes.shrink_to_fit();
+        if self.bytes.capacity() > self.bytes.len() * 9 / 8 {
+            self.bytes = crate::snug(&self.bytes);
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
     }
 }
 

@@ -18,6 +18,8 @@ struct Bits {
     u: f32,
     /// 0 for a level that says nothing.
     weighting: f32,
+    /// The evidence where no value's rarity counts.
+    usual: Evidence,
 }
 
 /// The bits by which evidence favours "same" over each of the other two.
@@ -73,7 +75,8 @@ impl Scorer {
                 let [m, r, u] = [chances.m, chances.r, chances.u].map(f32::log2);
                 // A conflict never speaks for a match, so a missing value never scores below it.
                 let m = if level.is_conflict() { m.min(u) } else { m };
-                self.bits[part as usize][level as usize] = Bits { m, r, u, weighting };
+                self.bits[part as usize][level as usize] = Bits { m, r, u, weighting, usual: Evidence::default() };
+                self.bits[part as usize][level as usize].usual = self.evidence_at(part, level, u);
             }
         }
     }
@@ -94,7 +97,10 @@ impl Scorer {
 
     #[inline]
     pub fn evidence(&self, agreement: Agreement) -> Evidence {
-        self.evidence_at(agreement.part, agreement.level, self.chance_bits(agreement))
+        match agreement {
+            Agreement { part, level, value: 0, .. } => self.bits[part as usize][level as usize].usual,
+            Agreement { part, level, .. } => self.evidence_at(part, level, self.chance_bits(agreement)),
+        }
     }
 
     #[inline]
@@ -134,9 +140,12 @@ impl Scorer {
         let mut levels = [Level::Missing; Part::COUNT];
         agreements.iter().for_each(|it| levels[it.part as usize] = it.level);
         let level = |part: Part| levels[part as usize];
-        // Relatives can share a number, so it does not outweigh both another name and another birth date or gender.
+        // Relatives can share a number, as when a child is entered under a parent's. So it does not outweigh a
+        // generation, or both another name and another birth date or gender.
         let is_someone_else = || {
-            level(Part::Given).is_conflict() && [Part::Dob, Part::Gender].into_iter().any(|it| level(it).is_conflict())
+            let conflicts = |part| level(part).is_conflict();
+            level(Part::Dob) == Level::Generation
+                || (conflicts(Part::Given) && (conflicts(Part::Dob) || conflicts(Part::Gender)))
         };
         let shares_a_number = [Part::NationalId, Part::TaxNumber].into_iter().any(|it| level(it) == Level::Exact);
         let gives_way = !self.households || (shares_a_number && !is_someone_else());
@@ -152,7 +161,7 @@ fn conditions(guard: &Guard) -> Vec<(Part, u32)> {
     guard.when.iter().map(|(&part, levels)| (part, bits(levels))).collect()
 }
 
-/// A fixed rising function of the weight. At the shipped thresholds a match starts at 90 and a review at 70.
+/// A fixed rising function of the weight. At the shipped thresholds a match starts at 90 and a review at 69.
 pub fn matchscore(weight: f32) -> u8 {
     const MIDPOINT: f32 = -7.1;
     const BITS_PER_DOUBLING: f32 = 2.55;

@@ -5,6 +5,9 @@ pub mod script;
 pub mod spelling;
 
 use rapidfuzz::distance::osa;
+use samewise_text::short::Short;
+
+use crate::record::Record;
 
 /// Edits are counted in this many characters, which one machine word holds.
 const MAX_COMPARED: usize = 64;
@@ -57,10 +60,16 @@ impl std::ops::Deref for Squashed {
     }
 }
 
-/// `a == b`, without a call into the C library for the many short forms that differ at once.
+/// `a == b`, without a call into the C library for short forms.
 #[inline(always)]
 pub fn equal(a: &[u8], b: &[u8]) -> bool {
-    (a.len() == b.len()) & (a.first() == b.first()) & (a.last() == b.last()) && a == b
+    if a.len() != b.len() {
+        return false;
+    }
+    match (Short::of(a), Short::of(b)) {
+        (Short::NONE, _) => a.first() == b.first() && a == b,
+        (a, b) => a == b,
+    }
 }
 
 #[inline(always)]
@@ -68,6 +77,24 @@ pub fn equal_without_spaces(a: &[u8], b: &[u8]) -> bool {
     let is_text = |byte: &&u8| **byte != b' ';
     (a.first() == b.first()) & (a.last() == b.last())
         && (a == b || a.iter().filter(is_text).eq(b.iter().filter(is_text)))
+}
+
+/// [`equal`] for a run of each of two records, more quickly.
+#[inline(always)]
+pub fn equal_words(a: Record, x: &[u8], b: Record, y: &[u8]) -> bool {
+    let short = a.short(x);
+    short == b.short(y) && (short != Short::NONE || x == y)
+}
+
+/// [`equal_without_spaces`] for a run of each of two records, more quickly.
+#[inline(always)]
+pub fn equal_runs(a: Record, x: &[u8], b: Record, y: &[u8]) -> bool {
+    match (a.short(x), b.short(y)) {
+        (Short::NONE, _) | (_, Short::NONE) => equal_without_spaces(x, y),
+        (short_x, short_y) => {
+            short_x == short_y || (x.first() == y.first() && short_x.without_spaces() == short_y.without_spaces())
+        }
+    }
 }
 
 /// Whether at most one insertion, deletion, substitution or swap of neighbours turns `a` into `b`.
@@ -97,6 +124,13 @@ pub fn edits(a: &[u8], b: &[u8], most: usize) -> Option<usize> {
     let (a, b) = (&a[..a.len().min(MAX_COMPARED)], &b[..b.len().min(MAX_COMPARED)]);
     if a.len().abs_diff(b.len()) > most {
         return None;
+    }
+    // What the two share at their ends costs nothing, and would hide the characters that they do not.
+    let start = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(x, y)| x == y).count();
+    let (a, b) = (&a[start..a.len() - end], &b[start..b.len() - end]);
+    if a.len().min(b.len()) == 0 || a.len().max(b.len()) == 1 {
+        return Some(a.len().max(b.len())).filter(|&count| count <= most);
     }
     // Each character that one side lacks takes an edit, which rules out most pairs at once.
     let characters = |text: &[u8]| text.iter().fold(0u64, |set, byte| set | 1 << (byte & 63));

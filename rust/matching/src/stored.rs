@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use samewise_text::workers::{Cancelled, Workers};
 
 use crate::attribute::{Attribute, Raw};
-use crate::keys::{self, KeyScratch, MAX_BLOCK, SORT_FORMS};
+use crate::keys::{KeyHasher, MAX_BLOCK, SORT_FORMS};
 use crate::matcher::Matcher;
 use crate::record::{Record, Records};
 use crate::table::TASK_ROWS;
@@ -42,14 +42,13 @@ pub fn prepare<T: AsRef<str> + Sync>(
 /// The hash of each key with its record's number, sorted. Copies always meet, as they do in a batch.
 pub fn keys(matcher: &Matcher, records: &[Record], workers: &Workers) -> Result<Vec<[i64; 2]>, Cancelled> {
     let tasks: Vec<_> = (0..).step_by(TASK_ROWS).zip(records.chunks(TASK_ROWS)).collect();
-    let parts = workers.map_with(&tasks, KeyScratch::default, |scratch, &(first, records)| {
-        let mut entries = Vec::new();
-        for (number, &record) in (first..).zip(records).filter(|(_, record)| !record.is_blank()) {
-            // Six bytes take less room than eight, and keys that collide only add a pair to compare.
-            let mut add = |hash: u64| entries.push([hash as i64 >> 16, number]);
-            add(record.content_hash());
-            keys::for_each_hash(matcher.key_profile().methods(), record, scratch, |_, hash| add(hash));
-        }
+    let new_hasher = || KeyHasher::new(matcher.key_profile().methods());
+    let parts = workers.map_with(&tasks, new_hasher, |hasher, &(first, records)| {
+        // Six bytes take less room than eight, and keys that collide only add a pair to compare.
+        let entry = |at: usize, hash: u64| [hash as i64 >> 16, (first + at) as i64];
+        let filled = records.iter().enumerate().filter(|(_, record)| !record.is_blank());
+        let mut entries: Vec<_> = filled.map(|(at, record)| entry(at, record.content_hash())).collect();
+        hasher.for_each(records, |_, at, hash| entries.push(entry(at, hash)));
         entries
     })?;
     let mut entries = parts.concat();

@@ -6,6 +6,7 @@ use arrow_array::ArrayRef;
 use samewise_text::column::{Cells, NotText};
 use samewise_text::short::Short;
 use samewise_text::workers::{Cancelled, Workers};
+use smallvec::SmallVec;
 
 use crate::attribute::{Attribute, Raw};
 use crate::date_order::NumericDate;
@@ -14,6 +15,8 @@ use crate::record::{Record, Records};
 
 /// Few enough that a small table still uses every core.
 pub(crate) const TASK_ROWS: usize = 8192;
+/// So many rows show how much room a task's records will need.
+const MEASURED_ROWS: usize = 16 * BLOCK_ROWS;
 /// Rows are filled a column at a time, which makes branches predictable. So many stay in the nearest caches.
 const BLOCK_ROWS: usize = 32;
 
@@ -31,17 +34,26 @@ impl TextColumn {
     }
 
     /// Runs `work` on the cells of each task, and returns the results in order. Null is empty.
-    pub fn map<R: Send>(
+    pub fn map<R: Send>(&self, workers: &Workers, work: impl Fn(&[&[u8]]) -> R + Sync) -> Result<Vec<R>, Cancelled> {
+        self.map_numbered(workers, |_, cells| work(cells))
+    }
+
+    /// The same, with the number of each task's first row.
+    pub fn map_numbered<R: Send>(
         &self,
         workers: &Workers,
-        work: impl Fn(&mut dyn Iterator<Item = &[u8]>) -> R + Sync,
+        work: impl Fn(usize, &[&[u8]]) -> R + Sync,
     ) -> Result<Vec<R>, Cancelled> {
-        workers.map(&tasks(self.rows()), |rows| work(&mut cells(&self.pieces(rows))))
+        workers.map(&tasks(self.rows()), |rows| work(rows.start, &cells(&self.pieces(rows))))
     }
 
     /// Runs `work` on all of the cells.
     pub fn with_cells<R>(&self, work: impl FnOnce(&[&[u8]]) -> R) -> R {
-        work(&cells(&self.pieces(&(0..self.rows()))).collect::<Vec<_>>())
+        work(&cells(&self.pieces(&(0..self.rows()))))
+    }
+
+    pub fn hash_at(&self, row: usize) -> u64 {
+        crate::hash::of(cells(&self.pieces(&(row..row + 1)))[0])
     }
 
     fn pieces(&self, rows: &Range<usize>) -> Vec<Cells> {
@@ -56,18 +68,38 @@ impl TextColumn {
     }
 }
 
-fn cells(pieces: &[Cells]) -> impl Iterator<Item = &[u8]> {
-    let (mut rest, mut row) = (pieces, 0);
-    // No piece is empty. This costs far less a cell than `flat_map` does.
-    std::iter::from_fn(move || {
-        let (piece, later) = rest.split_first()?;
-        let cell = piece.get(row).unwrap_or_default();
-        (rest, row) = if row + 1 == piece.len() { (later, 0) } else { (rest, row + 1) };
-        Some(cell)
-    })
+fn cells(pieces: &[Cells]) -> Vec<&[u8]> {
+    let mut cells = Vec::with_capacity(pieces.iter().map(Cells::len).sum());
+    pieces.iter().for_each(|it| it.for_each_window(0..it.len(), |bytes, len| cells.push(&bytes[..len])));
+    cells
 }
 
-fn tasks(rows: usize) -> Vec<Range<usize>> {
+/// Reads on through the pieces of a column.
+struct Reader<'a> {
+    pieces: &'a [Cells],
+    row: usize,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn read(&mut self, mut count: usize, mut visit: impl FnMut(&'a [u8], usize)) {
+        while let [piece, later @ ..] = self.pieces
+            && count > 0
+        {
+            let end = piece.len().min(self.row + count);
+            #[expect(clippy::redundant_closure, reason = "a call through a reference is not inlined")]
+            piece.for_each_window(
+                self.row..end,
+                #[inline(always)]
+                |bytes, len| visit(bytes, len),
+            );
+            count -= end - self.row;
+            (self.pieces, self.row) = if end == piece.len() { (later, 0) } else { (self.pieces, end) };
+        }
+    }
+}
+
+pub(crate) fn tasks(rows: usize) -> Vec<Range<usize>> {
     (0..rows).step_by(TASK_ROWS).map(|start| start..rows.min(start + TASK_ROWS)).collect()
 }
 
@@ -85,31 +117,59 @@ pub fn prepare<'a>(
     new_preparer: impl Fn() -> Preparer<'a> + Sync,
     workers: &Workers,
 ) -> Result<Vec<Records>, Cancelled> {
-    read_rows(columns, rows, new_preparer, Preparer::prepare, Records::shrink_to_fit, workers)
+    let add = |preparer: &mut Preparer, block: &[&Raw], records: &mut Records| {
+        preparer.prepare_all(block, records);
+        if records.len() == MEASURED_ROWS {
+            records.expect(TASK_ROWS.min(rows));
+        }
+    };
+    read_rows(columns, rows, new_preparer, add, Records::shrink_to_fit, workers)
 }
 
-/// Gives `add` the values of each row, with its thread's state and its task's output.
+/// Gives `add` the values of each block of rows, with its thread's state and its task's output.
 pub fn read_rows<State, Out: Default + Send>(
     mut columns: Vec<Column>,
     rows: usize,
     new_state: impl Fn() -> State + Sync,
-    add: impl Fn(&mut State, &Raw, &mut Out) + Sync,
+    add: impl Fn(&mut State, &[&Raw], &mut Out) + Sync,
     finish: impl Fn(&mut Out) + Sync,
     workers: &Workers,
 ) -> Result<Vec<Out>, Cancelled> {
+    assert!(columns.iter().all(|column| column.text.rows() >= rows), "a short column would keep stale values");
     columns.sort_by_key(|column| column.attribute);
     workers.map_with(&tasks(rows), new_state, |state, rows| {
         let pieces: Vec<_> = columns.iter().map(|column| column.text.pieces(rows)).collect();
-        let mut readers: Vec<_> = pieces.iter().map(|pieces| cells(pieces)).collect();
+        let mut readers: Vec<_> = pieces.iter().map(|pieces| Reader { pieces, row: 0 }).collect();
         let (mut block, mut out) = (<[Row; BLOCK_ROWS]>::default(), Out::default());
         for start in rows.clone().step_by(BLOCK_ROWS) {
             let block = &mut block[..BLOCK_ROWS.min(rows.end - start)];
-            for (column, reader) in columns.iter().zip(&mut readers) {
-                for (row, cell) in block.iter_mut().zip(reader) {
-                    row.add(column.attribute, cell, column.day_first);
-                }
+            let mut last = None;
+            for (&Column { attribute, day_first, .. }, reader) in columns.iter().zip(&mut readers) {
+                let mut rows = block.iter_mut();
+                let is_first = last.replace(attribute) != Some(attribute);
+                reader.read(
+                    rows.len(),
+                    #[inline(always)]
+                    |bytes, len| {
+                        let row = rows.next().expect("a row for each cell");
+                        match as_plain(bytes, len, attribute) {
+                            Some(text) if is_first && day_first.is_none() => row.plain[attribute] = text,
+                            _ => {
+                                if is_first {
+                                    row.plain[attribute] = "";
+                                }
+                                row.add(attribute, &bytes[..len], day_first);
+                            }
+                        }
+                    },
+                );
             }
-            block.iter_mut().for_each(|row| row.finish(|raw| add(state, raw, &mut out)));
+            let rewritten: Vec<_> = block.iter().filter(|row| !row.values.is_empty()).map(Row::raw).collect();
+            let mut rewritten = rewritten.iter();
+            let raws =
+                block.iter().filter_map(|row| if row.values.is_empty() { Some(&row.plain) } else { rewritten.next() });
+            add(state, &SmallVec::<[_; BLOCK_ROWS]>::from_iter(raws), &mut out);
+            block.iter_mut().for_each(Row::clear);
         }
         finish(&mut out);
         out
@@ -126,7 +186,7 @@ pub struct Prepared {
 impl Prepared {
     pub fn new(parts: Vec<Records>) -> Prepared {
         let mut starts = vec![0];
-        parts.iter().for_each(|part| starts.push(starts[starts.len() - 1] + part.iter().len()));
+        parts.iter().for_each(|part| starts.push(starts[starts.len() - 1] + part.len()));
         Prepared { parts, starts }
     }
 
@@ -159,7 +219,7 @@ pub fn read_one<R>(mut cells: Vec<(Attribute, &str)>, day_first: Option<bool>, t
             attribute == Attribute::Dob || (Attribute::CustomDate1..=Attribute::CustomDate3).contains(&attribute);
         row.add(attribute, cell.as_bytes(), day_first.filter(|_| is_date));
     }
-    row.finish(take)
+    take(&row.raw())
 }
 
 /// The values of one row. Cells come in the order of their attributes.
@@ -173,7 +233,6 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    #[inline(always)]
     fn add(&mut self, attribute: Attribute, cell: &'a [u8], day_first: Option<bool>) {
         let cell = cell.trim_ascii();
         if cell.is_empty() {
@@ -181,10 +240,8 @@ impl<'a> Row<'a> {
         }
         let is_first = self.plain[attribute].is_empty() && self.values.last().is_none_or(|last| last.0 != attribute);
         let is_ambiguous = day_first.is_some() && NumericDate::find(cell).is_some();
-        match as_ascii(cell) {
-            Some(text) if is_first && !is_ambiguous && cell.len() <= attribute.max_bytes() => {
-                self.plain[attribute] = text
-            }
+        match as_plain(cell, cell.len(), attribute) {
+            Some(text) if is_first && !is_ambiguous => self.plain[attribute] = text,
             _ => {
                 let earlier = std::mem::take(&mut self.plain[attribute]);
                 if !earlier.is_empty() {
@@ -224,20 +281,20 @@ impl<'a> Row<'a> {
         raw
     }
 
-    #[inline]
-    fn finish<R>(&mut self, take: impl FnOnce(&Raw) -> R) -> R {
-        let taken = if self.values.is_empty() { take(&self.plain) } else { take(&self.raw()) };
-        self.plain = Raw::default();
+    /// The plain values stay, for the next row's to replace.
+    fn clear(&mut self) {
         self.text.clear();
         self.values.clear();
-        taken
     }
 }
 
+/// The first `len` of `bytes`, if they can be a value as they stand.
 #[inline(always)]
-fn as_ascii(cell: &[u8]) -> Option<&str> {
+fn as_plain(bytes: &[u8], len: usize, attribute: Attribute) -> Option<&str> {
+    let cell = &bytes[..len];
+    let is_plain = Short::starting(bytes, len).is_ascii() || (cell.is_ascii() && len <= attribute.max_bytes());
     // SAFETY: ASCII is UTF-8.
-    (Short::of(cell).is_ascii() || cell.is_ascii()).then(|| unsafe { std::str::from_utf8_unchecked(cell) })
+    is_plain.then(|| unsafe { std::str::from_utf8_unchecked(cell.trim_ascii()) })
 }
 
 fn separator(attribute: Attribute) -> &'static str {
@@ -288,6 +345,6 @@ mod tests {
     fn rows_are_read_across_chunks() {
         let chunk = |cells: &[Option<&str>]| Arc::new(StringArray::from(cells.to_vec())) as ArrayRef;
         let column = TextColumn::new(&[chunk(&[Some("a"), None]), chunk(&[]), chunk(&[Some("b"), Some("c")])]).unwrap();
-        assert_eq!(cells(&column.pieces(&(1..3))).collect::<Vec<_>>(), [b"".as_slice(), b"b"]);
+        assert_eq!(cells(&column.pieces(&(1..3))), [b"".as_slice(), b"b"]);
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
 use samewise_matching::attribute::{Attribute, Party};
-use samewise_matching::keys::{KeyMethod, KeyProfile, KeyScratch, KeySettings, analyze, choose, for_each_hash};
+use samewise_matching::keys::{KeyHasher, KeyMethod, KeyProfile, KeyScratch, KeySettings, analyze, choose};
 use samewise_matching::lexicon::Lexicon;
 use samewise_matching::prepare::{Preparer, Reading};
-use samewise_matching::record::{Record, Records};
+use samewise_matching::record::{Forms, Record, Records};
 use samewise_text::workers::Workers;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -132,9 +132,9 @@ fn every_method_has_one_hash_for_each_distinct_key() {
             for method in methods {
                 assert_eq!(KeyMethod::parse(party, &method.to_string()).as_ref(), Ok(method));
                 method.for_each_key(record, scratch, |key| texts.push(String::from_utf8(key.to_vec()).unwrap()));
-                method.for_each_hash(record, scratch, |hash| hashes.push(hash));
+                KeyHasher::new(std::slice::from_ref(method)).for_each(&[record], |_, _, hash| hashes.push(hash));
             }
-            for_each_hash(methods, record, scratch, |_, hash| together.push(hash));
+            KeyHasher::new(methods).for_each(&[record], |_, _, hash| together.push(hash));
             assert_eq!(together, hashes);
             assert_eq!(texts.is_empty(), record.is_blank());
             let distinct = (texts.iter().collect::<BTreeSet<_>>().len(), hashes.iter().collect::<BTreeSet<_>>().len());
@@ -211,10 +211,8 @@ fn people(count: u64) -> Records {
 }
 
 fn pairs_of(methods: &[KeyMethod], records: &[Record]) -> BTreeSet<(usize, usize)> {
-    let (mut blocks, mut scratch) = (BTreeMap::<_, Vec<_>>::new(), KeyScratch::default());
-    for (row, &record) in records.iter().enumerate() {
-        for_each_hash(methods, record, &mut scratch, |_, hash| blocks.entry(hash).or_default().push(row));
-    }
+    let mut blocks = BTreeMap::<_, Vec<_>>::new();
+    KeyHasher::new(methods).for_each(records, |_, row, hash| blocks.entry(hash).or_default().push(row));
     let usable = blocks.values().filter(|rows| rows.len() <= samewise_matching::keys::MAX_BLOCK);
     usable.flat_map(|rows| (0..rows.len()).flat_map(move |b| (0..b).map(move |a| (rows[a], rows[b])))).collect()
 }
@@ -250,7 +248,8 @@ fn the_choice_fits_its_budget_and_finds_the_duplicates() {
     let people = people(40_000);
     let mut records: Vec<_> = people.iter().collect();
     let chosen = |records: &[Record], threads| {
-        choose(Individual, &KeySettings::default(), records, 1.0, 200_000, &workers(threads)).unwrap()
+        choose(Individual, &KeySettings::default(), records, (1.0, Forms::of(records)), 200_000, &workers(threads))
+            .unwrap()
     };
     let methods = chosen(&records, 1);
     let pairs = pairs_of(&methods, &records);
@@ -267,7 +266,7 @@ fn a_small_file_gets_looser_keys_and_any_file_gets_an_answer() {
     let people = people(3000);
     let records: Vec<_> = people.iter().collect();
     let chosen = |records: &[Record], budget| {
-        choose(Individual, &KeySettings::default(), records, 1.0, budget, &workers(1)).unwrap()
+        choose(Individual, &KeySettings::default(), records, (1.0, Forms::of(records)), budget, &workers(1)).unwrap()
     };
     let pairs = |budget| pairs_of(&chosen(&records, budget), &records).len();
     assert!(pairs(1_000_000) > 2 * pairs(4000));

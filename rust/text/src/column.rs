@@ -1,6 +1,7 @@
 //! Reading Arrow text of any layout, in place.
 
 use std::fmt;
+use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
@@ -54,6 +55,7 @@ impl Cells {
         })
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         match self {
             Cells::Small(array) => array.len(),
@@ -105,6 +107,26 @@ impl Cells {
             let bits = BitChunks::new(nulls.validity(), nulls.offset() + first_row, shorts.len());
             !bits.iter_padded().next().unwrap_or(0) & !u64::MAX.unbounded_shl(shorts.len() as u32)
         })
+    }
+
+    /// Visits what [`Cells::window`] gives for these rows, with null as empty, and asks only once for the layout.
+    #[inline(always)]
+    pub fn for_each_window<'a>(&'a self, rows: Range<usize>, mut visit: impl FnMut(&'a [u8], usize)) {
+        match self {
+            Cells::Small(array) => {
+                let (bytes, nulls) = (array.value_data(), array.nulls());
+                for (row, bounds) in rows.clone().zip(array.offsets()[rows.start..].windows(2)) {
+                    let len = (bounds[1] - bounds[0]) as usize;
+                    visit(&bytes[bounds[0] as usize..], len * usize::from(is_valid(nulls, row)));
+                }
+            }
+            _ => {
+                for row in rows {
+                    let (bytes, len) = self.window(row).unwrap_or_default();
+                    visit(bytes, len);
+                }
+            }
+        }
     }
 
     /// The cell with whatever follows it in its buffer, and its length.
@@ -207,6 +229,30 @@ fn row_weight(array: &ArrayRef) -> usize {
     let Ok(cells) = Cells::new(array) else { return 1 };
     let bytes: usize = (0..SAMPLES).filter_map(|at| cells.get(at * cells.len() / SAMPLES)).map(<[u8]>::len).sum();
     1 + bytes / SAMPLES / ORDINARY_BYTES
+}
+
+/// Whether the cells lie in one run of UTF-8, and part no character.
+pub fn is_utf8_throughout(chunk: &ArrayRef) -> bool {
+    fn check<O: OffsetSizeTrait>(array: &GenericBinaryArray<O>) -> bool {
+        let [first, last] = [0, array.len()].map(|at| array.offsets()[at].as_usize());
+        let bytes = &array.value_data()[first..last];
+        let parts_none = |text: &str| array.offsets().iter().all(|at| text.is_char_boundary(at.as_usize() - first));
+        bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok_and(parts_none)
+    }
+    match Cells::new(chunk) {
+        Ok(Cells::Small(array)) => check(&array),
+        Ok(Cells::Large(array)) => check(&array),
+        _ => false,
+    }
+}
+
+/// The most bytes that any cell has.
+pub fn longest_cell(chunks: &[ArrayRef]) -> Result<usize, NotText> {
+    let mut longest = 0;
+    for chunk in chunks {
+        Cells::new(chunk)?.for_each_window(0..chunk.len(), |_, len| longest = longest.max(len));
+    }
+    Ok(longest)
 }
 
 /// The first `count` cells that are not blank.

@@ -1,7 +1,7 @@
 //! Short text as one number, which is compared, hashed and copied with no branch on its length.
 
 /// Up to 15 bytes and their count.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Short(u128);
 
 impl Short {
@@ -14,15 +14,6 @@ impl Short {
     /// The first `len` of `bytes`, provided that there are 16 to read.
     #[inline(always)]
     pub fn starting(bytes: &[u8], len: usize) -> Short {
-        /// For each length, the bits of the text.
-        const MASKS: [u128; 16] = {
-            let (mut masks, mut len) = ([0; 16], 0);
-            while len < 16 {
-                masks[len] = (1 << (8 * len)) - 1;
-                len += 1;
-            }
-            masks
-        };
         match (bytes.first_chunk(), MASKS.get(len)) {
             (Some(&bytes), Some(mask)) => Short(u128::from_le_bytes(bytes) & mask | (len as u128 + 1) << 120),
             _ => Short::NONE,
@@ -49,13 +40,44 @@ impl Short {
     #[inline(always)]
     pub fn as_upper_case_word(self) -> Option<Short> {
         let (low, high) = (upper_case(self.0 as u64), upper_case((self.0 >> 64) as u64));
-        let kept = (letters_and_digits(low) | letters_and_digits(high) >> 1).count_ones();
-        (kept + 1 == (self.0 >> 120) as u32).then_some(Short(u128::from(low) | u128::from(high) << 64))
+        Some(Short(u128::from(low) | u128::from(high) << 64)).filter(|upper| upper.is_upper_case_word())
+    }
+
+    #[inline(always)]
+    pub fn is_upper_case_word(self) -> bool {
+        let kept = letters_and_digits(self.0 as u64) | letters_and_digits((self.0 >> 64) as u64) >> 1;
+        kept.count_ones() + 1 == (self.0 >> 120) as u32
+    }
+
+    /// The bits of the first `count` bytes of text.
+    #[inline(always)]
+    pub fn mask(count: usize) -> u128 {
+        MASKS[count.min(MASKS.len() - 1)]
     }
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         (self.0 >> 64) as u64 == (Short::EMPTY.0 >> 64) as u64
+    }
+
+    /// The place of the first space, or 16 if there is none.
+    #[inline(always)]
+    pub fn first_space(self) -> usize {
+        let [low, high] = [self.0 as u64, (self.0 >> 64) as u64].map(|half| {
+            // A borrow can only mark bytes after a true space.
+            let zeroed = half ^ (ONES * u64::from(b' '));
+            u128::from(zeroed.wrapping_sub(ONES) & !zeroed & TOP_BITS)
+        });
+        (low | high << 64).trailing_zeros() as usize / 8
+    }
+
+    #[inline(always)]
+    pub fn without_spaces(mut self) -> Short {
+        while let Some(before) = MASKS.get(self.first_space()) {
+            let after = (self.0 & MASKS[15]) >> 8 & !before;
+            self = Short(self.0 & before | after | ((self.0 >> 120) - 1) << 120);
+        }
+        self
     }
 
     /// Whether the text is short and ASCII.
@@ -84,6 +106,16 @@ impl Short {
         (self.0.to_le_bytes(), (self.0 >> 120) as usize - 1)
     }
 }
+
+/// For each length, the bits of the text.
+const MASKS: [u128; 16] = {
+    let (mut masks, mut len) = ([0; 16], 0);
+    while len < 16 {
+        masks[len] = (1 << (8 * len)) - 1;
+        len += 1;
+    }
+    masks
+};
 
 const ONES: u64 = u64::MAX / 0xFF;
 const TOP_BITS: u64 = ONES * 0x80;
@@ -120,6 +152,17 @@ mod tests {
     fn text_is_packed_alike_with_or_without_bytes_after_it() {
         let text = b"abcdefghijklmnopq";
         (0..=text.len()).for_each(|len| assert!(Short::of(&text[..len]) == Short::starting(text, len), "{len}"));
+    }
+
+    #[test]
+    fn spaces_are_found_and_closed_up() {
+        for text in ["", " ", "A", "A B", "! \u{e9}!  ", "ABCDEFG IJKLMN ", "ABCDEFGH JKLMNO"].map(str::as_bytes) {
+            let short = Short::of(text);
+            assert_eq!(short.first_space(), text.iter().position(|&it| it == b' ').unwrap_or(16));
+            let closed: Vec<u8> = text.iter().copied().filter(|&it| it != b' ').collect();
+            assert!(short.without_spaces() == Short::of(&closed));
+        }
+        assert!(Short::NONE.without_spaces() == Short::NONE);
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -28,6 +29,12 @@ impl<'a> Workers<'a> {
     /// Runs `work` on every task, and returns the results in the tasks' order.
     pub fn map<T: Sync, R: Send>(&self, tasks: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>, Cancelled> {
         self.map_with(tasks, || (), |(), task| work(task))
+    }
+
+    /// As [`Workers::map`], but each task is dropped once it is done, and its memory can serve the next.
+    pub fn consume<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Result<Vec<R>, Cancelled> {
+        let tasks: Vec<_> = tasks.into_iter().map(|task| Mutex::new(Some(task))).collect();
+        self.map(&tasks, |task| work(task.lock().ok().and_then(|mut it| it.take()).expect("a task is taken once")))
     }
 
     /// As [`Workers::map`], with a state that each thread makes once and reuses.

@@ -16,6 +16,7 @@ use crate::profile::Profile;
 use crate::score::Scorer;
 
 const FITTED_PAIRS: usize = 40_000;
+const TASK_PAIRS: usize = 4000;
 const ITERATIONS: usize = 12;
 
 /// How many pairs the shipped chances count as.
@@ -90,11 +91,11 @@ pub fn estimate_chances(
     let offsets: Vec<usize> = (1..drawn.div_ceil(2).min(pairs / drawn.max(1) + 1)).collect();
     let counts = workers.map(&offsets, |offset| {
         let mut cells = NO_CELLS;
-        for (a, b) in (0..drawn).map(|a| (a, (a + offset) % drawn)).filter(|&(a, b)| clusters[a] != clusters[b]) {
-            for it in matcher.agreements(units.records[a], units.records[b]).iter() {
-                cells[it.part as usize][it.level as usize] += 1.0;
-            }
-        }
+        let apart = (0..drawn).map(|a| [a, (a + offset) % drawn]).filter(|&[a, b]| clusters[a] != clusters[b]);
+        let pairs: Vec<_> = apart.map(|pair| pair.map(|unit| units.records[unit])).collect();
+        matcher.for_each_agreements(&pairs, |_, agreements| {
+            agreements.iter().for_each(|it| cells[it.part as usize][it.level as usize] += 1.0);
+        });
         cells
     })?;
     for (&part, levels) in &mut profile.parts {
@@ -124,16 +125,34 @@ pub fn lenient(profile: &Profile, units: &Units) -> Scorer {
     Scorer::new(&profile)
 }
 
-/// A sample of the candidates, with each agreement's chance looked up once.
+/// A sample of the candidates.
 struct Sample<'e> {
-    pairs: Vec<&'e [Agreement]>,
-    chances: Vec<f32>,
+    tasks: Vec<Task<'e>>,
     /// How many candidates each stands for.
     scale: f64,
 }
 
+impl<'e> Sample<'e> {
+    fn pairs(&self) -> impl Iterator<Item = &'e [Agreement]> {
+        self.tasks.iter().flat_map(|task| task.pairs.iter().copied())
+    }
+}
+
+/// Some pairs, with each agreement's chance looked up once.
+struct Task<'e> {
+    pairs: &'e [&'e [Agreement]],
+    chances: Vec<f32>,
+}
+
 /// Fits the priors, `m`, and `r` for what relatives may share, with the shipped chances as pseudo-counts.
-pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Units, is_first: bool) {
+pub fn fit(
+    profile: &mut Profile,
+    shipped: &Profile,
+    edges: &Edges,
+    units: &Units,
+    is_first: bool,
+    workers: &Workers,
+) -> Result<(), Cancelled> {
     if is_first {
         profile.prior = hopeful_prior(units) - 2.0;
         profile.related_prior = profile.prior + shipped.related_prior - shipped.prior;
@@ -141,9 +160,11 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
     let mut scorer = Scorer::new(profile);
     let stride = edges.len().div_ceil(FITTED_PAIRS).max(1);
     let pairs: Vec<_> = edges.open().step_by(stride).map(|(.., agreements)| agreements).collect();
-    let chances = pairs.iter().flat_map(|pair| pair.iter().map(|&it| scorer.chance_bits(it))).collect();
-    let sample = Sample { pairs, chances, scale: stride as f64 };
-    let has = |part| sample.pairs.iter().any(|pair| level_of(pair, part) != Level::Missing);
+    let chances = |pairs: &[&[Agreement]]| pairs.iter().copied().flatten().map(|&it| scorer.chance_bits(it)).collect();
+    let tasks =
+        workers.map(&Vec::from_iter(pairs.chunks(TASK_PAIRS)), |&pairs| Task { pairs, chances: chances(pairs) })?;
+    let sample = Sample { tasks, scale: stride as f64 };
+    let has = |part| sample.pairs().any(|pair| level_of(pair, part) != Level::Missing);
     let related_class = match profile.party {
         Party::Individual => Related::Relatives,
         _ if [Part::Address, Part::Postal, Part::City].into_iter().any(has) => Related::Branches,
@@ -155,7 +176,12 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
 
     for _ in 0..ITERATIONS {
         scorer.load_chances(profile);
-        let ([same, related], cells) = expect(&sample, &scorer);
+        let (mut totals, mut cells) = ([0.0; 2], [NO_CELLS; 2]);
+        for (own_totals, own) in workers.map(&sample.tasks, |task| expect(task, sample.scale, &scorer))? {
+            let sums = totals.iter_mut().chain(cells.as_flattened_mut().as_flattened_mut());
+            sums.zip(own_totals.iter().chain(own.as_flattened().as_flattened())).for_each(|(sum, own)| *sum += own);
+        }
+        let [same, related] = totals;
         let prior = |pairs: f64| {
             let share = ((pairs + 1.0) / (units.all_pairs() + SHIPPED_ALL_PAIRS)).min(0.5);
             (share / (1.0 - share)).log2() as f32
@@ -165,18 +191,19 @@ pub fn fit(profile: &mut Profile, shipped: &Profile, edges: &Edges, units: &Unit
         maximize(profile, shipped, &cells, related_class);
     }
     profile.households = has_households(&sample, &scorer, units);
+    Ok(())
 }
 
 /// The expected number of same and of related pairs, in all and at each level.
-fn expect(sample: &Sample, scorer: &Scorer) -> ([f64; 2], [Cells; 2]) {
+fn expect(task: &Task, scale: f64, scorer: &Scorer) -> ([f64; 2], [Cells; 2]) {
     let (mut totals, mut cells) = ([0.0; 2], [NO_CELLS; 2]);
-    let mut chances = sample.chances.iter();
-    for pair in &sample.pairs {
+    let mut chances = task.chances.iter();
+    for pair in task.pairs {
         let odds = scorer
             .odds(pair.iter().zip(&mut chances).map(|(it, &chance)| scorer.evidence_at(it.part, it.level, chance)));
         let [unrelated, related] =
             [odds.against_unrelated, odds.against_related].map(|bits| f64::from(-bits).min(500.0).exp2());
-        let same = sample.scale / (1.0 + unrelated + related);
+        let same = scale / (1.0 + unrelated + related);
         for (class, share) in [same, same * related].into_iter().enumerate() {
             totals[class] += share;
             pair.iter().for_each(|it| cells[class][it.part as usize][it.level as usize] += share);
@@ -208,7 +235,7 @@ fn maximize(profile: &mut Profile, shipped: &Profile, [same, related]: &[Cells; 
 /// mistakes.
 fn has_households(sample: &Sample, scorer: &Scorer, units: &Units) -> bool {
     let (mut twins, mut relatives, mut wrong_family_names) = (0.0, 0.0, 0.0);
-    for pair in &sample.pairs {
+    for pair in sample.pairs() {
         let shared = pair.iter().filter(|it| !Related::Relatives.differ_in(it.part)).map(|&it| scorer.evidence(it));
         let is_connected = scorer.odds(shared).against_unrelated > SURELY_CONNECTED_BITS;
         match [Part::Given, Part::Family, Part::Dob].map(|part| level_of(pair, part)) {

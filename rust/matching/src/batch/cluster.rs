@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use samewise_text::workers::{Cancelled, Workers};
 use smallvec::{SmallVec, smallvec};
 
-use super::edges::Link;
+use super::edges::{Edges, Link};
 use super::pooled::{Judgement, judge};
 use super::sets::Sets;
 use super::units::Units;
@@ -20,8 +20,10 @@ pub const TIE_BITS: f32 = 1.0;
 /// Sam is as good a name for Samantha as for Samuel, though only one is a listed nickname and so weighs more.
 const SHORT_NAME_TIE_BITS: f32 = 8.0;
 const SHORT_FORMS: [Level; 4] = [Level::Variant, Level::Abbreviated, Level::Initial, Level::Lookalike];
+/// Nearer the threshold, conflicts that each pair can bear may add up to too much.
+const UNANIMOUS_BITS: f32 = 8.0;
 const MOST_RIVALS: usize = 4;
-const TASK_LINKS: usize = 4096;
+const TASK_LINKS: usize = 1024;
 /// Rows that are counted as one party between rounds of calibration must be at least this sure.
 const PROVISIONAL_BITS: f32 = 3.0;
 
@@ -33,7 +35,7 @@ pub struct Clusters {
 
 impl Clusters {
     pub fn new(links: Vec<Fate>, units: &Units) -> Self {
-        Clusters { roots: components(links.iter().filter(|it| it.joined).map(|it| it.link), units), links }
+        Clusters { roots: components(links.iter().filter(|it| it.joined).map(|it| it.link.ends()), units), links }
     }
 }
 
@@ -52,10 +54,10 @@ pub fn strongest_first(links: &[Link]) -> Vec<Fate> {
 }
 
 /// For each unit, a unit that is the same for all that `links` connect.
-pub fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> {
+pub fn components(links: impl Iterator<Item = (u32, u32)>, units: &Units) -> Vec<u32> {
     let mut sets = Sets::new(units.len());
-    for link in links {
-        let (a, b) = (sets.root(link.a), sets.root(link.b));
+    for (a, b) in links {
+        let (a, b) = (sets.root(a), sets.root(b));
         if a != b {
             sets.join(a, b);
         }
@@ -64,9 +66,10 @@ pub fn components(links: impl Iterator<Item = Link>, units: &Units) -> Vec<u32> 
 }
 
 /// Rough clusters, good enough to count frequencies by.
-pub fn provisional(links: &[Link], units: &Units) -> Vec<u32> {
-    let is_sure = |link: &Link| link.verdict.decision == Decision::Match && link.verdict.weight >= PROVISIONAL_BITS;
-    components(links.iter().copied().filter(is_sure), units)
+pub fn provisional(edges: &Edges, matcher: &Matcher, units: &Units, workers: &Workers) -> Result<Vec<u32>, Cancelled> {
+    let is_sure = |link: Link| link.verdict.decision == Decision::Match && link.verdict.weight >= PROVISIONAL_BITS;
+    let sure = edges.picked(matcher, workers, |link| is_sure(link).then_some(link.ends()))?;
+    Ok(components(sure.into_iter().flatten(), units))
 }
 
 pub fn cluster(
@@ -78,14 +81,44 @@ pub fn cluster(
 ) -> Result<Clusters, Cancelled> {
     // No decision reaches beyond a connected component, so each task takes some whole ones.
     let of = |link: &Link| component[link.a as usize];
-    links.sort_by_cached_key(of);
+    radsort::sort_by_cached_key(&mut links, of);
     let mut tasks = Vec::new();
     let mut rest = links.as_slice();
     while !rest.is_empty() {
         let last = of(&rest[TASK_LINKS.min(rest.len()) - 1]);
         tasks.extend(rest.split_off(..rest.partition_point(|link| of(link) <= last)));
     }
-    Ok(Clusters::new(workers.map(&tasks, |links| Merger::new(matcher, units, links).run())?.concat(), units))
+    let fates = workers.map(&tasks, |links| {
+        let (mut fates, mut doubtful) = (Vec::with_capacity(links.len()), Vec::new());
+        for links in links.chunk_by(|a, b| of(a) == of(b)) {
+            if is_unanimous(links, matcher) {
+                let hub = links[0].a;
+                fates.extend(links.iter().map(|&link| Fate {
+                    link,
+                    joined: link.a == hub || link.b == hub,
+                    refused: None,
+                }));
+            } else {
+                doubtful.extend_from_slice(links);
+            }
+        }
+        fates.extend(Merger::new(matcher, units, &doubtful).run());
+        fates
+    })?;
+    Ok(Clusters::new(fates.concat(), units))
+}
+
+/// Whether a component is one match, or every two of its units match beyond doubt. Most are, and need no pooling.
+fn is_unanimous(links: &[Link], matcher: &Matcher) -> bool {
+    let is_sure = |link: &Link| link.verdict.weight >= matcher.scorer.thresholds.matched + UNANIMOUS_BITS;
+    let has_every_pair = || {
+        let mut ends: SmallVec<[u32; 32]> = links.iter().flat_map(|link| [link.a, link.b]).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        ends.len() * (ends.len() - 1) / 2 == links.len()
+    };
+    links.iter().all(|link| link.verdict.decision == Decision::Match)
+        && (links.len() == 1 || (links.iter().all(is_sure) && has_every_pair()))
 }
 
 /// Merges strongest first. Within it, units are numbered from 0.
@@ -109,14 +142,16 @@ struct Merger<'a> {
 impl<'a> Merger<'a> {
     fn new(matcher: &'a Matcher, units: &Units<'a>, links: &[Link]) -> Self {
         let fates = strongest_first(links);
-        let (mut numbers, mut records) = (HashMap::default(), Vec::new());
+        let (mut numbers, mut members) = (HashMap::default(), Vec::new());
         let mut number = |unit: u32| {
             *numbers.entry(unit).or_insert_with(|| {
-                records.push(units.record(unit));
-                records.len() as u32 - 1
+                members.push(unit);
+                members.len() as u32 - 1
             })
         };
         let ends: Vec<_> = fates.iter().map(|fate| (number(fate.link.a), number(fate.link.b))).collect();
+        let records: Vec<_> = members.iter().map(|&unit| units.record(unit)).collect();
+        records.iter().for_each(|record| record.prefetch());
         let mut links_of = vec![SmallVec::new(); records.len()];
         for (at, &(a, b)) in (0..).zip(&ends) {
             links_of[a as usize].push(at);

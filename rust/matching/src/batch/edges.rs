@@ -1,20 +1,20 @@
 //! Comparing the candidates, and keeping those that could be the same or related.
 
-use samewise_text::prefetch;
 use samewise_text::workers::{Cancelled, Workers};
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Pair};
 use super::units::Units;
 use crate::levels::Agreement;
 use crate::matcher::{Matcher, Reason, Verdict, identifiers};
 use crate::score::Scorer;
+use crate::snug;
 
-const TASK_UNITS: u32 = 512;
 /// A pair this many bits below even odds, of being the same and of being related, is forgotten.
 const FORGOTTEN_BITS: f32 = -8.0;
 /// Pairs this far below the review threshold still lead to a look at their two clusters.
 const LEAD_BITS: f32 = 4.0;
 
+#[derive(Clone, Copy)]
 struct Kept {
     a: u32,
     b: u32,
@@ -51,6 +51,12 @@ pub struct Link {
     pub verdict: Verdict,
 }
 
+impl Link {
+    pub fn ends(&self) -> (u32, u32) {
+        (self.a, self.b)
+    }
+}
+
 impl Edges {
     /// `sieve` decides which pairs are kept.
     pub fn new(
@@ -60,18 +66,11 @@ impl Edges {
         candidates: &Candidates,
         workers: &Workers,
     ) -> Result<Edges, Cancelled> {
-        let count = units.len() as u32;
-        let starts: Vec<u32> = (0..count).step_by(TASK_UNITS as usize).collect();
-        let chunks =
-            workers.map_with(&starts, <(Vec<u32>, Vec<(u32, u32)>)>::default, |(partners, pairs), &start| {
-                pairs.clear();
-                for unit in start..count.min(start + TASK_UNITS) {
-                    candidates.prefetch((unit + 4).min(count - 1));
-                    candidates.partners(unit, units, partners);
-                    pairs.extend(partners.iter().map(|&partner| (unit, partner)));
-                }
-                compare(pairs, matcher, sieve, units)
-            })?;
+        let tasks = Vec::from_iter(0..Candidates::tasks(units));
+        let chunks = workers.map_with(&tasks, Vec::new, |pairs, &task| {
+            candidates.pairs(task, units, pairs);
+            compare(pairs, matcher, sieve, units)
+        })?;
         Ok(Edges { compared: chunks.iter().map(|chunk| chunk.compared).sum(), chunks })
     }
 
@@ -88,37 +87,42 @@ impl Edges {
     /// The pairs that are worth a look, in the units' order.
     pub fn links(&self, matcher: &Matcher, workers: &Workers) -> Result<Vec<Link>, Cancelled> {
         let lowest = matcher.scorer.thresholds.review - LEAD_BITS;
-        let links = workers.map(&self.chunks, |chunk| {
+        Ok(self.picked(matcher, workers, |link| (link.verdict.weight >= lowest).then_some(link))?.concat())
+    }
+
+    /// What `pick` takes from each scored pair, in the units' order.
+    pub fn picked<T: Send>(
+        &self,
+        matcher: &Matcher,
+        workers: &Workers,
+        pick: impl Fn(Link) -> Option<T> + Sync,
+    ) -> Result<Vec<Vec<T>>, Cancelled> {
+        workers.map(&self.chunks, |chunk| {
             let links = chunk.iter().map(|(kept, agreements)| Link {
                 a: kept.a,
                 b: kept.b,
                 verdict: matcher.verdict(kept.settled, agreements, kept.rule_bits),
             });
-            links.filter(|link| link.verdict.weight >= lowest).collect::<Vec<_>>()
-        })?;
-        Ok(links.concat())
+            links.filter_map(&pick).collect()
+        })
     }
 }
 
-fn compare(pairs: &[(u32, u32)], matcher: &Matcher, sieve: &Scorer, units: &Units) -> Chunk {
+fn compare(pairs: &[Pair], matcher: &Matcher, sieve: &Scorer, units: &Units) -> Chunk {
     let mut chunk = Chunk { compared: pairs.len() as u64, ..Chunk::default() };
     let lowest = FORGOTTEN_BITS.min(sieve.thresholds.review - LEAD_BITS);
-    for (at, &(a, b)) in pairs.iter().enumerate() {
-        if let (Some(later), Some(sooner)) = (pairs.get(at + 12), pairs.get(at + 6)) {
-            prefetch(&units.records[later.1 as usize]);
-            units.record(sooner.0).prefetch();
-            units.record(sooner.1).prefetch();
-        }
-        let (x, y) = (units.record(a), units.record(b));
-        let (settled, agreements, rule_bits) = (identifiers(x, y), matcher.agreements(x, y), matcher.rule_bits(x, y));
+    let records: Vec<_> =
+        pairs.iter().map(|pair| <[u32; 2]>::from(pair.units()).map(|unit| units.record(unit))).collect();
+    matcher.for_each_agreements(&records, |at, agreements| {
+        let [x, y] = records[at];
+        let (settled, rule_bits) = (identifiers(x, y), matcher.rule_bits(x, y));
         let odds = sieve.odds(agreements.iter().map(|&it| sieve.evidence(it)));
         let best = odds.against_unrelated + rule_bits - odds.against_related.min(0.0);
         if settled.map_or(best >= lowest, |reason| matches!(reason, Reason::Uid(_))) {
-            chunk.agreements.extend_from_slice(&agreements);
+            let (a, b) = pairs[at].units();
+            chunk.agreements.extend_from_slice(agreements);
             chunk.kept.push(Kept { a, b, end: chunk.agreements.len() as u32, rule_bits, settled });
         }
-    }
-    chunk.kept.shrink_to_fit();
-    chunk.agreements.shrink_to_fit();
-    chunk
+    });
+    Chunk { kept: snug(&chunk.kept), agreements: snug(&chunk.agreements), ..chunk }
 }

@@ -1,9 +1,8 @@
 //! How many different parties hold each value. A party's own duplicates do not make its values common.
 
-use samewise_text::column::TASK_ROWS;
 use samewise_text::workers::{Cancelled, Workers};
 
-use super::sets::repeated;
+use super::grouping::{Dealt, by_kind, for_each_repeated};
 use super::units::Units;
 use crate::levels::{Level, Part};
 use crate::matcher::Matcher;
@@ -22,8 +21,8 @@ struct Tally {
     level: Level,
     /// The units that have any.
     holders: usize,
-    /// A value's hash and a unit, for the values that several units may hold, sorted.
-    entries: Vec<u64>,
+    /// A value's hash and a unit, by task.
+    entries: Vec<Dealt>,
 }
 
 pub struct Counts {
@@ -45,32 +44,32 @@ pub struct Census(Vec<(Part, Level, Counted)>);
 
 impl Counts {
     pub fn new(matcher: &Matcher, units: &Units, workers: &Workers) -> Result<Counts, Cancelled> {
-        let tasks: Vec<_> = units.by_address.chunks(TASK_ROWS).collect();
-        let gathered = workers.map(&tasks, |task| {
-            let mut gathered = vec![(0, Vec::new()); Part::COUNT * Level::COUNT];
-            for &unit in *task {
-                matcher.leveller.for_each_value(units.record(unit), |it| {
-                    let (holders, entries): &mut (usize, Vec<u64>) =
-                        &mut gathered[it.part as usize * Level::COUNT + it.level as usize];
-                    *holders += usize::from(entries.last().is_none_or(|&last| last as u32 != unit));
-                    entries.push(u64::from(it.value) << 32 | u64::from(unit));
-                });
-            }
-            gathered
-        })?;
-        let holders = |cell: usize| gathered.iter().map(|task| task[cell].0).sum();
-        let cells: Vec<usize> = (0..Part::COUNT * Level::COUNT).filter(|&cell| holders(cell) > 0).collect();
-        let tallies = workers.map(&cells, |&cell| Tally {
-            part: Part::ALL[cell / Level::COUNT],
-            level: Level::ALL[cell % Level::COUNT],
-            holders: holders(cell),
-            entries: repeated(gathered.iter().map(|task| task[cell].1.as_slice())),
-        })?;
+        const CELLS: usize = Part::COUNT * Level::COUNT;
+        let new_cells = || vec![(0, Vec::new()); CELLS];
+        let gathered =
+            workers.map_with(&units.row_tasks(), new_cells, |cells: &mut Vec<(usize, Vec<u64>)>, rows| {
+                for (unit, record) in units.in_rows(rows.clone()) {
+                    matcher.leveller.for_each_value(record, |it| {
+                        let (holders, entries) = &mut cells[it.part as usize * Level::COUNT + it.level as usize];
+                        *holders += usize::from(entries.last().is_none_or(|&last| last as u32 != unit));
+                        entries.push(u64::from(it.value) << 32 | u64::from(unit));
+                    });
+                }
+                let deal = |(holders, entries): &mut (usize, Vec<u64>)| {
+                    let dealt = (*holders > 0).then(|| (*holders, Dealt::new(entries, units.row_count())));
+                    *holders = 0;
+                    entries.clear();
+                    dealt
+                };
+                cells.iter_mut().map(deal).collect()
+            })?;
+        let tally = |(cell, tasks): (usize, Vec<Option<(usize, Dealt)>>)| {
+            let (holders, entries): (Vec<_>, Vec<_>) = tasks.into_iter().flatten().unzip();
+            let (part, level) = (Part::ALL[cell / Level::COUNT], Level::ALL[cell % Level::COUNT]);
+            (!entries.is_empty()).then(|| Tally { part, level, holders: holders.iter().sum(), entries })
+        };
+        let tallies = by_kind(gathered, CELLS).into_iter().enumerate().filter_map(tally).collect();
         Ok(Counts { tallies, units: units.len() })
-    }
-
-    pub fn has_words(&self) -> bool {
-        self.tallies.iter().any(|tally| tally.level == Level::Word)
     }
 
     /// `clusters` gives each unit the number of one of its cluster's units.
@@ -81,7 +80,7 @@ impl Counts {
             let holders = (self.holders_of(tally) as f64 * parties as f64 / self.units as f64).max(1.0);
             let mut counted = Counted { holders, rare_holders: holders, ..Counted::default() };
             let mut last_value = vec![0u32; self.units];
-            for same in tally.entries.chunk_by(|a, b| a >> 32 == b >> 32).filter(|same| same.len() > 1) {
+            for_each_repeated(&tally.entries, |same| {
                 let value = (same[0] >> 32) as u32;
                 let is_new = |entry: &&u64| {
                     std::mem::replace(&mut last_value[clusters[**entry as u32 as usize] as usize], value) != value
@@ -91,9 +90,9 @@ impl Counts {
                     counted.frequent.push((value, ((count - 1) as f64 / (holders + UNSEEN_HOLDERS)).min(1.0) as f32));
                     counted.rare_holders -= count as f64;
                 } else {
-                    counted.rare_agreements += (count * (count - 1)) as f64;
+                    counted.rare_agreements += (count * count.saturating_sub(1)) as f64;
                 }
-            }
+            });
             (tally.part, tally.level, counted)
         };
         Ok(Census(workers.map(&self.tallies, count)?))

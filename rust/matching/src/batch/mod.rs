@@ -8,6 +8,7 @@ mod cluster;
 mod decisions;
 mod edges;
 mod frequencies;
+mod grouping;
 mod one_to_one;
 mod outcome;
 mod pooled;
@@ -18,9 +19,9 @@ mod units;
 use samewise_text::workers::{Cancelled, Workers};
 
 pub use decisions::Decided;
+pub(crate) use grouping::{Dealt, for_each_repeated};
 pub use one_to_one::Leftovers;
 pub use outcome::{Block, Outcome, Pair, Summary};
-pub(crate) use sets::repeated;
 
 use crate::attribute::Party;
 use crate::keys::{self, KeyMethod, KeySettings};
@@ -28,7 +29,7 @@ use crate::matcher::Matcher;
 use crate::profile::Profile;
 use crate::record::Record;
 use candidates::Candidates;
-use edges::Edges;
+use edges::{Edges, Link};
 use frequencies::Counts;
 use outcome::Work;
 use units::Units;
@@ -72,25 +73,59 @@ fn settle(
     job: &Job,
     workers: &Workers,
 ) -> Result<Outcome, Cancelled> {
+    let blocks = candidates.blocks();
     let (matcher, edges) = if job.calibrate && profile.party != Party::Address {
-        calibrated(profile, units, &candidates, workers)?
+        calibrated(profile, units, candidates, workers)?
     } else {
         let matcher = compiled(profile);
         let edges = Edges::new(&matcher, &matcher.scorer, units, &candidates, workers)?;
+        drop(candidates);
         (matcher, edges)
     };
-    let blocks = candidates.into_blocks();
-    let mut links = edges.links(&matcher, workers)?;
+    let links = edges.links(&matcher, workers)?;
     let work = Work::new(edges.compared, blocks, &links);
     drop(edges);
+    conclude(&matcher, units, links, work, job, workers)
+}
+
+fn conclude(
+    matcher: &Matcher,
+    units: &Units,
+    mut links: Vec<Link>,
+    work: Work,
+    job: &Job,
+    workers: &Workers,
+) -> Result<Outcome, Cancelled> {
     units.decisions.overrule(&mut links);
-    let components = cluster::components(links.iter().copied(), units);
+    let components = cluster::components(links.iter().map(Link::ends), units);
     let clusters = if job.one_to_one {
-        one_to_one::pair_off(&matcher, units, &links, job.leftovers)
+        one_to_one::pair_off(matcher, units, &links, job.leftovers)
     } else {
-        cluster::cluster(&matcher, units, links, &components, workers)?
+        cluster::cluster(matcher, units, links, &components, workers)?
     };
-    Ok(Outcome::new(&matcher, units, &clusters, &components, work, workers))
+    Ok(Outcome::new(matcher, units, &clusters, &components, work, workers))
+}
+
+/// What `take` makes of a run under each of `matchers`, which differ only in their thresholds. Pairs are compared once.
+pub fn run_each<T>(
+    matchers: &[&Matcher],
+    records: &[Record],
+    job: &Job,
+    workers: &Workers,
+    take: impl Fn(Outcome) -> Result<T, Cancelled>,
+) -> Result<Vec<T>, Cancelled> {
+    let review = |matcher: &Matcher| matcher.scorer.thresholds.review;
+    let Some(loosest) = matchers.iter().min_by(|a, b| review(a).total_cmp(&review(b))) else { return Ok(Vec::new()) };
+    let units = Units::new(records, job, workers)?;
+    let candidates = Candidates::new(loosest.key_profile().methods(), &units, workers)?;
+    let edges = Edges::new(loosest, &loosest.scorer, &units, &candidates, workers)?;
+    drop(candidates);
+    let run = |matcher: &&Matcher| {
+        let links = edges.links(matcher, workers)?;
+        let work = Work::new(edges.compared, Vec::new(), &links);
+        take(conclude(matcher, &units, links, work, job, workers)?)
+    };
+    matchers.iter().map(run).collect()
 }
 
 /// The rows from `new_rows` on that one of the rows before would be linked to in a run, for better or worse.
@@ -135,8 +170,9 @@ fn key_methods(
         {
             *is_keyed |= is_compared(part);
         }
-        let records: Vec<_> = units.by_address.iter().map(|&unit| units.record(unit)).collect();
-        let mut chosen = keys::choose(profile.party, &settings, &records, scale, budget, workers)?;
+        let (sample, share) = units.sample(keys::SAMPLED_RECORDS);
+        let file = (scale / share, units.forms);
+        let mut chosen = keys::choose(profile.party, &settings, sample, file, budget, workers)?;
         let crowded = candidates::crowded_method(matcher.key_profile().methods(), units);
         chosen.extend(crowded.filter(|method| chosen.iter().all(|it| it.name() != method.name())).cloned());
         if !chosen.is_empty() {
@@ -151,29 +187,30 @@ fn key_methods(
 fn calibrated(
     shipped: Profile,
     units: &Units,
-    candidates: &Candidates,
+    candidates: Candidates,
     workers: &Workers,
 ) -> Result<(Matcher, Edges), Cancelled> {
     let mut matcher = compiled(shipped.clone());
-    let find_edges = |matcher: &Matcher, profile: &Profile| {
+    let find_edges = |matcher: &Matcher, profile: &Profile, candidates: &Candidates| {
         Edges::new(matcher, &calibrate::lenient(profile, units), units, candidates, workers)
     };
+    let mut edges = find_edges(&matcher, &shipped, &candidates)?;
+    // Levels of word overlap change with the frequencies. Without any, counting can have the candidates' memory.
+    let compared_again = Some(candidates).filter(|_| matcher.leveller.weighs_words(units.forms));
     let counts = Counts::new(&matcher, units, workers)?;
-    let mut edges = find_edges(&matcher, &shipped)?;
     let rounds = if units.len() < LARGE_FILE { ROUNDS } else { ROUNDS_IN_A_LARGE_FILE };
     for (round, &drawn) in rounds.iter().enumerate() {
-        let provisional = cluster::provisional(&edges.links(&matcher, workers)?, units);
+        let provisional = cluster::provisional(&edges, &matcher, units, workers)?;
         let census = counts.by_cluster(&provisional, workers)?;
         let mut profile = Profile { frequencies: census.frequencies(), ..matcher.profile().clone() };
         matcher = compiled(profile.clone());
         calibrate::estimate_chances(&mut profile, &shipped, &matcher, units, &provisional, drawn, workers)?;
         census.set_rare_chances(&mut profile, &shipped);
-        if counts.has_words() {
-            // Levels of word overlap change with the frequencies.
+        if let Some(candidates) = &compared_again {
             drop(edges);
-            edges = find_edges(&matcher, &profile)?;
+            edges = find_edges(&matcher, &profile, candidates)?;
         }
-        calibrate::fit(&mut profile, &shipped, &edges, units, round == 0);
+        calibrate::fit(&mut profile, &shipped, &edges, units, round == 0, workers)?;
         matcher = compiled(profile);
     }
     Ok((matcher, edges))

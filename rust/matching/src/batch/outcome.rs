@@ -1,8 +1,7 @@
 //! What a run found, by row.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
+use samewise_text::prefetch;
 use samewise_text::workers::Workers;
 use serde::Serialize;
 
@@ -23,8 +22,8 @@ pub struct Outcome {
     pub cluster_ids: Vec<u64>,
     /// For each row, one row of its connected component. No decision about a row looks beyond that.
     pub component_of_row: Vec<u32>,
-    /// Whether any two rows have the same content.
-    pub has_copies: bool,
+    /// The rows that are a cluster by themselves, though another row has the same content.
+    pub lone_copies: Vec<u32>,
     pub pairs: Vec<Pair>,
     pub profile: Profile,
     pub summary: Summary,
@@ -97,18 +96,18 @@ impl Outcome {
         work: Work,
         workers: &Workers,
     ) -> Self {
-        let mut sizes = Sizes { rows: vec![0; units.len()], units: vec![0; units.len()] };
+        let mut sizes = vec![Size::default(); units.len()];
         for (unit, &root) in (0..).zip(&clusters.roots) {
-            sizes.rows[root as usize] += units.rows(unit).len() as u32;
-            sizes.units[root as usize] += 1;
+            sizes[root as usize].rows += units.rows(unit).len() as u32;
+            sizes[root as usize].units += 1;
         }
-        let listing = || {
-            let blank = units.by_address.iter().filter(|&&unit| units.record(unit).is_blank());
-            (listed_pairs(matcher, units, clusters, &sizes), blank.map(|&unit| units.rows(unit).len()).sum())
-        };
-        let (by_row, (pairs, blank_rows)) =
-            workers.both(units.len(), || ByRow::new(matcher, units, &clusters.roots, components, &sizes), listing);
-        let ByRow { cluster_of_row, component_of_row, cluster_ids, cluster_sizes } = by_row;
+        let listing = || listed_pairs(matcher, units, clusters, &sizes);
+        let (by_row, pairs) =
+            workers.both(units.len(), || ByRow::new(matcher, units, &clusters.roots, &sizes), listing);
+        let ByRow { lone_copies, cluster_of_row, cluster_ids, cluster_sizes } = by_row;
+        let of_unit = |(unit, &root): (u32, &u32)| std::iter::repeat_n(units.rows(root)[0], units.rows(unit).len());
+        let component_of_row = units.by_row((0..).zip(components).flat_map(of_unit).collect());
+        let blank_rows = units.blank_rows();
 
         let count = |is_counted: fn(&Pair) -> bool| pairs.iter().filter(|pair| is_counted(pair)).count();
         let summary = Summary {
@@ -125,66 +124,81 @@ impl Outcome {
             cluster_sizes,
             score_thresholds: [matcher.scorer.thresholds.review, matcher.scorer.thresholds.matched].map(matchscore),
         };
-        let has_copies = units.len() < units.row_count() || units.hashes.windows(2).any(|it| it[0] == it[1]);
         let profile = matcher.profile().clone();
-        Outcome { has_copies, cluster_of_row, cluster_ids, component_of_row, pairs, profile, summary }
+        Outcome { lone_copies, cluster_of_row, cluster_ids, component_of_row, pairs, profile, summary }
     }
 }
 
-/// Of each cluster, at its root.
-struct Sizes {
-    rows: Vec<u32>,
-    units: Vec<u32>,
+/// Of a cluster, kept at its root.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    rows: u32,
+    units: u32,
 }
 
-/// How the copies of a unit compare, and whether they are one cluster. Those too thin to match each have their own.
-fn among_copies(matcher: &Matcher, units: &Units, unit: u32, units_in_cluster: u32) -> (Option<Verdict>, bool) {
-    let has_copies = units.rows(unit).len() > 1 && !units.is_link();
-    let own = has_copies.then(|| matcher.compare(units.record(unit), units.record(unit)));
-    (own, units_in_cluster > 1 || own.is_some_and(|own| own.decision == Decision::Match))
+/// How the copies of a unit compare. Those too thin to match are each a cluster, unless another unit joins them.
+#[inline]
+fn among_copies(matcher: &Matcher, units: &Units, unit: u32) -> Option<Verdict> {
+    (units.rows(unit).len() > 1 && !units.is_link()).then(|| matcher.compare(units.record(unit), units.record(unit)))
+}
+
+fn is_match(verdict: Verdict) -> bool {
+    verdict.decision == Decision::Match
 }
 
 struct ByRow {
+    lone_copies: Vec<u32>,
     cluster_of_row: Vec<u32>,
-    component_of_row: Vec<u32>,
     cluster_ids: Vec<u64>,
     cluster_sizes: Vec<(u32, usize)>,
 }
 
 impl ByRow {
-    fn new(matcher: &Matcher, units: &Units, roots: &[u32], components: &[u32], sizes: &Sizes) -> ByRow {
-        let (mut cluster_of_row, mut component_of_row) = (vec![0; units.row_count()], vec![0; units.row_count()]);
-        let (mut cluster_ids, mut cluster_sizes) = (Vec::new(), BTreeMap::new());
+    fn new(matcher: &Matcher, units: &Units, roots: &[u32], sizes: &[Size]) -> ByRow {
+        let (mut cluster_ids, mut sizes_seen, mut lone_copies) = (Vec::new(), Vec::new(), Vec::new());
         let (mut cluster_of_root, mut copies) = (vec![u32::MAX; units.len()], 0);
-        for (unit, &root) in (0..).zip(roots) {
-            let (hash, root) = (units.hashes[unit as usize], root as usize);
+        // In the units' order. Scattering them afterwards lets many cache misses overlap.
+        let mut clusters = Vec::with_capacity(units.row_count());
+        for (unit, &root) in roots.iter().enumerate() {
+            if let Some(&later) = roots.get(unit + 16) {
+                prefetch(&sizes[later as usize]);
+                prefetch(&cluster_of_root[later as usize]);
+            }
+            let (hash, root, rows) = (units.hashes[unit], root as usize, units.rows(unit as u32));
             // Clusters of identical content are told apart by their number.
-            copies = if unit > 0 && units.hashes[unit as usize - 1] == hash { copies } else { 0 };
+            let follows_a_copy = unit > 0 && units.hashes[unit - 1] == hash;
+            copies = if follows_a_copy { copies } else { 0 };
             let mut new_cluster = |size: u32| {
                 cluster_ids.push(ids::founded_by(hash, copies));
-                *cluster_sizes.entry(size).or_default() += 1;
+                sizes_seen.push(size);
                 copies += 1;
                 cluster_ids.len() as u32 - 1
             };
-            let (_, holds_together) = among_copies(matcher, units, unit, sizes.units[root]);
-            if holds_together && cluster_of_root[root] == u32::MAX {
-                cluster_of_root[root] = new_cluster(sizes.rows[root]);
-            }
-            for &row in units.rows(unit) {
-                cluster_of_row[row as usize] = if holds_together { cluster_of_root[root] } else { new_cluster(1) };
-                component_of_row[row as usize] = units.rows(components[unit as usize])[0];
+            if sizes[root].units > 1 || among_copies(matcher, units, unit as u32).is_some_and(is_match) {
+                if cluster_of_root[root] == u32::MAX {
+                    cluster_of_root[root] = new_cluster(sizes[root].rows);
+                }
+                clusters.extend(rows.iter().map(|_| cluster_of_root[root]));
+            } else {
+                clusters.extend(rows.iter().map(|_| new_cluster(1)));
+                if rows.len() > 1 || follows_a_copy || units.hashes.get(unit + 1) == Some(&hash) {
+                    lone_copies.extend_from_slice(rows);
+                }
             }
         }
-        ByRow { cluster_of_row, component_of_row, cluster_ids, cluster_sizes: Vec::from_iter(cluster_sizes) }
+        sizes_seen.sort_unstable();
+        let cluster_sizes = sizes_seen.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect();
+        ByRow { lone_copies, cluster_of_row: units.by_row(clusters), cluster_ids, cluster_sizes }
     }
 }
 
-fn listed_pairs(matcher: &Matcher, units: &Units, clusters: &Clusters, sizes: &Sizes) -> Vec<Pair> {
+fn listed_pairs(matcher: &Matcher, units: &Units, clusters: &Clusters, sizes: &[Size]) -> Vec<Pair> {
     let mut pairs = Vec::new();
     for (unit, &root) in (0..).zip(&clusters.roots).filter(|&(unit, _)| units.rows(unit).len() > 1) {
-        let (rows, (own, linked)) = (units.rows(unit), among_copies(matcher, units, unit, sizes.units[root as usize]));
+        let (rows, own) = (units.rows(unit), among_copies(matcher, units, unit));
+        let linked = sizes[root as usize].units > 1 || own.is_some_and(is_match);
         if let Some(own) = own.filter(|own| linked || own.decision != Decision::NoMatch) {
-            let firsts = if sizes.rows[root as usize] <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
+            let firsts = if sizes[root as usize].rows <= MOST_ROWS_LISTED_IN_FULL { rows.len() } else { 1 };
             for (at, &left) in rows[..firsts].iter().enumerate() {
                 pairs.extend(rows[at + 1..].iter().map(|&right| Pair::new(left, right, own, linked, None)));
             }
@@ -194,12 +208,20 @@ fn listed_pairs(matcher: &Matcher, units: &Units, clusters: &Clusters, sizes: &S
     let roots_of = |ends: [u32; 2]| ends.map(|unit| clusters.roots[unit as usize]);
     let apart = units.decisions.different.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
     let apart: HashSet<_> = apart.map(roots_of).collect();
-    for fate @ Fate { link, .. } in &clusters.links {
+    for (at, fate @ Fate { link, .. }) in clusters.links.iter().enumerate() {
+        if let (Some(later), Some(sooner)) = (clusters.links.get(at + 16), clusters.links.get(at + 8)) {
+            for (later, sooner) in [(later.link.a, sooner.link.a), (later.link.b, sooner.link.b)] {
+                prefetch(&clusters.roots[later as usize]);
+                units.prefetch_rows(later);
+                prefetch(&sizes[clusters.roots[sooner as usize] as usize]);
+                prefetch(&units.rows(sooner)[0]);
+            }
+        }
         if link.verdict.reason == Some(Reason::Same) || !apart.contains(&roots_of([link.a, link.b])) {
-            list_pairs(fate, units, &clusters.roots, &sizes.rows, &mut pairs);
+            list_pairs(fate, units, &clusters.roots, sizes, &mut pairs);
         }
     }
-    pairs.sort_unstable_by_key(|pair| u64::from(pair.left) << 32 | u64::from(pair.right));
+    radsort::sort_by_cached_key(&mut pairs, |pair| u64::from(pair.left) << 32 | u64::from(pair.right));
     pairs
 }
 
@@ -207,12 +229,12 @@ fn list_pairs(
     &Fate { link, joined, refused }: &Fate,
     units: &Units,
     roots: &[u32],
-    rows_in: &[u32],
+    sizes: &[Size],
     pairs: &mut Vec<Pair>,
 ) {
     let (root_a, root_b) = (roots[link.a as usize], roots[link.b as usize]);
     let linked = root_a == root_b;
-    let is_small = rows_in[root_a as usize].max(rows_in[root_b as usize]) <= MOST_ROWS_LISTED_IN_FULL;
+    let is_small = sizes[root_a as usize].rows.max(sizes[root_b as usize].rows) <= MOST_ROWS_LISTED_IN_FULL;
     if !joined && (link.verdict.decision == Decision::NoMatch || (linked && !is_small)) {
         return;
     }

@@ -8,7 +8,7 @@ use super::edges::Edges;
 use super::sets::Sets;
 use super::units::Units;
 use super::{Job, Outcome, key_methods, settle};
-use crate::keys::{self, KeyScratch};
+use crate::keys::KeyHasher;
 use crate::matcher::Matcher;
 use crate::profile::Profile;
 use crate::record::Record;
@@ -29,12 +29,10 @@ pub fn with_keys(
 
 /// Each row with each of its blocks, which are numbered alike everywhere.
 pub fn blocks(matcher: &Matcher, records: &[Record]) -> Vec<[u64; 2]> {
-    let (mut scratch, mut found) = (KeyScratch::default(), Vec::new());
-    for (row, &record) in (0..).zip(records) {
-        keys::for_each_hash(matcher.key_profile().methods(), record, &mut scratch, |method, hash| {
-            found.push([row, (method as u64) << 32 | u64::from(block_of(hash))]);
-        });
-    }
+    let mut found = Vec::new();
+    KeyHasher::new(matcher.key_profile().methods()).for_each(records, |method, row, hash| {
+        found.push([row as u64, (method as u64) << 32 | u64::from(block_of(hash))]);
+    });
     found.sort_unstable();
     found.dedup();
     found

@@ -6,7 +6,7 @@ use samewise_text::workers::{Cancelled, Workers};
 use serde::{Deserialize, Serialize};
 
 use super::noise::{self, Pairs};
-use super::{KeyMethod, KeyProfile, KeyScratch, KeySettings, MAX_BLOCK};
+use super::{KeyHasher, KeyMethod, KeyProfile, KeyScratch, KeySettings, MAX_BLOCK};
 use crate::attribute::Party;
 use crate::record::Record;
 
@@ -88,12 +88,13 @@ fn measure(
     keys: &mut Vec<(u64, usize)>,
 ) -> Option<(MethodReport, Vec<TopValue>)> {
     keys.clear();
-    let mut keyed = 0u64;
-    for (row, &record) in records.iter().enumerate() {
-        let before = keys.len();
-        method.for_each_hash(record, scratch, |hash| keys.push((hash, row)));
-        keyed += u64::from(keys.len() > before);
-    }
+    let mut hasher = KeyHasher::new(std::slice::from_ref(method));
+    let mut is_keyed = vec![false; records.len()];
+    hasher.for_each(records, |_, row, hash| {
+        is_keyed[row] = true;
+        keys.push((hash, row));
+    });
+    let keyed = is_keyed.into_iter().filter(|&it| it).count();
     keys.sort_unstable_by_key(|key| key.0);
 
     let (mut blocks, mut pairs, mut usable_keys) = (0u64, 0u64, 0);
@@ -145,7 +146,7 @@ fn tolerance(method: &KeyMethod) -> f64 {
 
 fn key_with_hash(method: &KeyMethod, record: Record, hash: u64, scratch: &mut KeyScratch) -> String {
     let (mut hashes, mut keys) = (Vec::new(), Vec::new());
-    method.for_each_hash(record, scratch, |hash| hashes.push(hash));
+    KeyHasher::new(std::slice::from_ref(method)).for_each(&[record], |_, _, hash| hashes.push(hash));
     method.for_each_key(record, scratch, |key| keys.push(String::from_utf8_lossy(key).into_owned()));
     hashes.into_iter().zip(keys).find(|it| it.0 == hash).map(|it| it.1).unwrap_or_default()
 }

@@ -67,7 +67,10 @@ impl Buffer {
     /// Pushes the letters and digits of `run`, in upper case.
     #[inline(always)]
     pub fn push_kept(&mut self, run: &[u8]) {
-        let Some(word) = Short::of(run).as_upper_case_word() else { return self.push_sifted(run) };
+        let word = Short::of(run);
+        if !word.is_upper_case_word() {
+            return self.push_sifted(run);
+        }
         let (bytes, len) = word.padded();
         self.spare(len)[..bytes.len()].copy_from_slice(&bytes);
         self.len += len;

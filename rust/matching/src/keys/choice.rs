@@ -2,16 +2,19 @@
 
 use samewise_text::workers::{Cancelled, Workers};
 
+use super::column::distinct_segments;
 use super::noise::Pairs;
-use super::parts::Segment;
 use super::sample::{Counter, Estimate, Sample};
 use super::{KeyMethod, KeySettings};
 use crate::attribute::Party;
-use crate::record::Record;
+use crate::record::{Form, Forms, Record};
 
 const MAX_METHODS: usize = 24;
 /// A method must find this many imagined pairs that no other does.
 const MIN_GAIN: u32 = 3;
+/// In a large file each method takes a noticeable time, and must find one imagined pair in a thousand.
+const MIN_GAIN_IN_A_LARGE_FILE: u32 = 8;
+const LARGE_FILE: f64 = 500_000.0;
 /// What a pair costs when another chosen method also implies it: it is recognized, and not compared again.
 const REPEAT_COST: f64 = 0.2;
 const SEGMENTS_A_TASK: usize = 12;
@@ -21,38 +24,37 @@ const SEGMENTS_A_TASK: usize = 12;
 /// They imply about `pair_budget` distinct pairs at most, with oversized blocks windowed. The exceptions are a UID that
 /// any record has, which is always keyed, and a budget that no method fits, which still gets one.
 ///
-/// `records` are a fair sample of a file that is `scale` times as large.
+/// `records` are a fair sample of a file that is `scale` times as large, and has these `forms`.
 pub fn choose(
     party: Party,
     settings: &KeySettings,
     records: &[Record],
-    scale: f64,
+    (scale, forms): (f64, Forms),
     pair_budget: u64,
     workers: &Workers,
 ) -> Result<Vec<KeyMethod>, Cancelled> {
-    let sample = Sample::new(records, scale, workers)?;
+    let sample = Sample::new(records, scale);
     if sample.is_empty() {
         return Ok(Vec::new());
     }
     let (uids, mut methods): (Vec<_>, Vec<_>) = settings.candidates(party).partition(|method| method.is_uid());
     methods.retain(|method| !method.segments().iter().any(|segment| segment.is_slow()));
 
-    let mut segments: Vec<Segment> = methods.iter().flat_map(|method| method.segments()).copied().collect();
-    segments.sort_by_key(|segment| (segment.index, segment.length));
-    segments.dedup();
+    let segments = distinct_segments(methods.iter().copied());
     let tasks: Vec<_> = segments.chunks(SEGMENTS_A_TASK).collect();
     let columns: Vec<_> = workers.map(&tasks, |segments| sample.columns(segments))?.into_iter().flatten().collect();
     let columns_of = |method: &KeyMethod| -> Vec<_> {
         let pairs = || segments.iter().zip(&columns);
         method.segments().iter().filter_map(|own| pairs().find(|it| it.0 == own)).map(|it| it.1).collect()
     };
-    methods.retain(|method| columns_of(method).iter().all(|column| !column.is_empty()));
+    methods.retain(|method| columns_of(method).iter().all(|column| !column.hashes.is_empty()));
     let estimates =
         workers.map_with(&methods, Counter::default, |counter, it| sample.estimate(it, columns_of(it), counter))?;
 
-    let mut chosen = select(&estimates, pair_budget.max(1) as f64);
+    let min_gain = if scale * (records.len() as f64) < LARGE_FILE { MIN_GAIN } else { MIN_GAIN_IN_A_LARGE_FILE };
+    let mut chosen = select(&estimates, pair_budget.max(1) as f64, min_gain);
     chosen.sort_by(|a, b| a.crowding.total_cmp(&b.crowding).then_with(|| a.method.name().cmp(b.method.name())));
-    let uids = uids.into_iter().filter(|uid| sample.uids.iter().any(|&form| uid.reads(form)));
+    let uids = uids.into_iter().filter(|uid| Form::UIDS.iter().any(|&form| forms.has(form) && uid.reads(form)));
     Ok(uids.chain(chosen.iter().map(|estimate| estimate.method)).cloned().collect())
 }
 
@@ -74,7 +76,7 @@ impl Candidate<'_> {
 }
 
 /// Greedy maximum coverage of the imagined pairs, under a limit on both pairs and methods.
-fn select<'a>(estimates: &'a [Estimate<'a>], budget: f64) -> Vec<&'a Estimate<'a>> {
+fn select<'a>(estimates: &'a [Estimate<'a>], budget: f64, min_gain: u32) -> Vec<&'a Estimate<'a>> {
     let new = |estimate: &'a Estimate| Candidate {
         estimate,
         repeats: vec![0; estimate.examples.len()],
@@ -94,7 +96,7 @@ fn select<'a>(estimates: &'a [Estimate<'a>], budget: f64) -> Vec<&'a Estimate<'a
             let worth = open.filter_map(|(at, it)| {
                 let (gain, cost) = (it.estimate.finds.count_outside(&found), it.cost());
                 let spent = cost / budget + 1.0 / MAX_METHODS as f64;
-                (gain >= MIN_GAIN && cost <= left).then(|| (f64::from(gain) / spent, at))
+                (gain >= min_gain && cost <= left).then(|| (f64::from(gain) / spent, at))
             });
             worth.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).map(|(_, at)| at)
         };
@@ -104,7 +106,7 @@ fn select<'a>(estimates: &'a [Estimate<'a>], budget: f64) -> Vec<&'a Estimate<'a
         count_repeats(&mut candidates, next, 1);
 
         let adds_little =
-            |chosen: &[usize], at: usize| estimates[at].finds.count_outside(&found_by(chosen, Some(at))) < MIN_GAIN;
+            |chosen: &[usize], at: usize| estimates[at].finds.count_outside(&found_by(chosen, Some(at))) < min_gain;
         while let Some(place) = chosen.iter().position(|&at| adds_little(&chosen, at)) {
             let subsumed = chosen.remove(place);
             let paid = candidates[subsumed].paid.take().unwrap_or_default();

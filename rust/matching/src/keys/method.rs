@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::buffer::Buffer;
 use super::catalog;
@@ -12,7 +12,7 @@ use crate::attribute::Party;
 use crate::named::unknown;
 use crate::record::{Form, Record};
 
-const MAX_SEGMENTS: usize = 3;
+pub(super) const MAX_SEGMENTS: usize = 3;
 
 /// A key type with a length for each of its parts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +66,10 @@ impl KeyMethod {
         &self.segments
     }
 
+    pub(super) fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub(super) fn reads(&self, field: Form) -> bool {
         self.segments.iter().any(|segment| segment.part().field == field)
     }
@@ -79,12 +83,6 @@ impl KeyMethod {
     pub fn for_each_key(&self, record: Record, scratch: &mut KeyScratch, visit: impl FnMut(&[u8])) {
         scratch.values.forget();
         self.keys(record, scratch, visit);
-    }
-
-    /// Visits a hash of each distinct key. It is the same on every platform, and differs from method to method.
-    pub fn for_each_hash(&self, record: Record, scratch: &mut KeyScratch, visit: impl FnMut(u64)) {
-        scratch.values.forget();
-        self.hashes(record, scratch, visit);
     }
 
     /// As `for_each_key`, reusing the values that `scratch` has read from this same record.
@@ -108,13 +106,6 @@ impl KeyMethod {
                 visit(key.finish());
             },
         );
-    }
-
-    #[inline]
-    fn hashes(&self, record: Record, scratch: &mut KeyScratch, mut visit: impl FnMut(u64)) {
-        self.combine(record, &mut scratch.values, &mut scratch.pieces, |values, pieces| {
-            visit(pieces.iter().fold(self.seed, |seed, &piece| hash_piece(values, piece, seed)));
-        });
     }
 
     /// Visits each way of taking one piece from every segment.
@@ -166,28 +157,6 @@ impl KeyMethod {
 impl fmt::Display for KeyMethod {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(&self.name)
-    }
-}
-
-/// [`KeyMethod::for_each_hash`] for several methods, each named by its place. It reads a part that they share once.
-pub fn for_each_hash(
-    methods: &[KeyMethod],
-    record: Record,
-    scratch: &mut KeyScratch,
-    mut visit: impl FnMut(usize, u64),
-) {
-    scratch.values.forget();
-    for (place, method) in methods.iter().enumerate() {
-        method.hashes(record, scratch, |hash| visit(place, hash));
-    }
-}
-
-#[inline]
-pub(super) fn hash_piece(values: &Values, [first, second]: Piece, seed: u64) -> u64 {
-    let hash = xxh3_64_with_seed(values.bytes(first), seed);
-    match values.bytes(second) {
-        [] => hash,
-        second => xxh3_64_with_seed(second, hash),
     }
 }
 

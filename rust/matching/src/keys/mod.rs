@@ -7,17 +7,22 @@ mod analysis;
 mod buffer;
 mod catalog;
 mod choice;
+mod column;
+mod hashes;
 mod method;
 mod noise;
 mod parts;
 mod profile;
+mod runs;
 mod sample;
 mod values;
 
 pub use analysis::{Analysis, MethodReport, TopValue, analyze};
 pub use choice::choose;
-pub use method::{KeyMethod, for_each_hash};
+pub use hashes::KeyHasher;
+pub use method::KeyMethod;
 pub use profile::{KeyProfile, KeySettings};
+pub(crate) use sample::MAX_RECORDS as SAMPLED_RECORDS;
 pub use values::KeyScratch;
 
 use crate::record::Form;

@@ -54,7 +54,7 @@ pub(super) enum Source {
 }
 
 /// What a part's length takes from its values. A length of 0 takes everything.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cut {
     Left,
     Right,
@@ -191,6 +191,7 @@ pub(super) struct Segment {
     pub length: u16,
     /// The first part that has the same source, whose values this one shares.
     pub shared: u8,
+    pub cut: Cut,
 }
 
 impl Segment {
@@ -199,7 +200,7 @@ impl Segment {
     pub fn new(party: Party, code: &str, length: u16) -> Option<Segment> {
         let index = PARTS.iter().position(|part| part.code == code && part.only_for.is_none_or(|it| it == party))?;
         let shared = PARTS.iter().position(|part| part.source == PARTS[index].source)?;
-        Some(Segment { index: index as u8, length, shared: shared as u8 })
+        Some(Segment { index: index as u8, length, shared: shared as u8, cut: PARTS[index].cut })
     }
 
     #[inline]

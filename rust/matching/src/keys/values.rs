@@ -1,18 +1,15 @@
 //! Reading the values of parts from a record, and cutting them to length.
 
 use super::buffer::{Buffer, Writer};
-use super::parts::{Cut, PARTS, Segment, Source, Text};
+use super::parts::{Cut, PARTS, Segment, Source};
+use super::runs::{Cuttable, MAX_VALUES, Sink, words};
 use crate::prepare::sound::Sounds;
-use crate::record::{Form, Record};
+use crate::record::Record;
+use crate::similarity::equal;
 
-/// These bound the keys of one record, whatever its cells hold.
-const MAX_VALUES: usize = 32;
-const MAX_WORDS: usize = 8;
 /// The characters that stand in for a metaphone code where a custom string has none.
 const SOUNDLESS_LENGTH: usize = 8;
 const ACRONYM_LENGTHS: std::ops::RangeInclusive<usize> = 2..=6;
-/// A shorter word of a family name is a particle, such as `DE`.
-const MIN_FAMILY_WORD: usize = 3;
 
 /// A run of [`Values::text`].
 #[derive(Clone, Copy, Default)]
@@ -89,37 +86,6 @@ impl Default for Values {
     }
 }
 
-fn alternatives(form: &[u8]) -> impl Iterator<Item = &[u8]> {
-    form.split(|&byte| byte == b'|').take(MAX_VALUES)
-}
-
-fn words(form: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    form.split(|&byte| byte == b' ').filter(|word| !word.is_empty())
-}
-
-impl Text {
-    #[inline]
-    fn runs(self, record: Record<'_>) -> impl Iterator<Item = &[u8]> + Clone {
-        use Form::*;
-        let (first, rest): (_, &[Form]) = match self {
-            Text::Of(form) => (record.get(form), &[]),
-            Text::Or(form, otherwise) => (record.get_or(form, otherwise), &[]),
-            Text::FullCompany if record.has(NameDistilled) => (record.get(NameDistilled), &[SubNameDistilled]),
-            Text::FullCompany => (record.get(Company), &[]),
-            Text::FullName => (record.get_or(GivenStandard, Given), &[Family]),
-            Text::FullAddress if record.has(Line1Distilled) => {
-                (record.get(Line1Distilled), &[Line2Distilled, Line3Distilled, City, SubAdminArea, AdminArea])
-            }
-            Text::FullAddress => (&[], &[]),
-        };
-        std::iter::once(first).chain(rest.iter().map(move |&form| record.get(form)))
-    }
-
-    fn words(self, record: Record<'_>) -> impl Iterator<Item = &[u8]> + Clone {
-        self.runs(record).flat_map(words).take(MAX_WORDS)
-    }
-}
-
 impl Values {
     /// Must be called before each new record.
     #[inline]
@@ -164,7 +130,7 @@ impl Values {
     /// The only piece of `segment`, if it is simple to find.
     #[inline(always)]
     pub fn simple_piece(&mut self, segment: Segment, record: Record) -> Option<Piece> {
-        if self.state(segment, record) != State::Simple || segment.part().cut != Cut::Left {
+        if self.state(segment, record) != State::Simple || segment.cut != Cut::Left {
             return None;
         }
         let value = &self.values[usize::from(self.ranges[usize::from(segment.shared)].0)];
@@ -175,51 +141,37 @@ impl Values {
     #[inline(always)]
     pub fn push_pieces(&mut self, segment: Segment, record: Record, pieces: &mut Vec<Piece>) {
         self.state(segment, record);
-        let (index, part, length) = (usize::from(segment.shared), segment.part(), segment.most());
-        let values = &self.values[self.ranges[index].0.into()..self.ranges[index].1.into()];
-        match (values, part.cut) {
-            ([], _) => {}
-            ([value], Cut::Left) => pieces.push([self.left(value, length), Span::default()]),
-            ([value], Cut::Right) => pieces.push([self.right(value, length), Span::default()]),
-            _ => self.cut(values, part.cut, length, pieces),
-        }
+        let (first, end) = self.ranges[usize::from(segment.shared)];
+        let start = pieces.len();
+        Part { all: self, values: &self.values[first.into()..end.into()] }.for_each_cut(
+            segment,
+            #[inline(always)]
+            |a, b| {
+                let piece = match b {
+                    Some(b) if self.bytes(a).iter().gt(self.bytes(b)) => [b, a],
+                    _ => [a, b.unwrap_or_default()],
+                };
+                let is_same = |old: &Piece| (0..2).all(|at| equal(self.bytes(old[at]), self.bytes(piece[at])));
+                if pieces.len() - start < MAX_VALUES && !pieces[start..].iter().any(is_same) {
+                    pieces.push(piece);
+                }
+            },
+        );
     }
 
-    fn cut(&self, values: &[Value], cut: Cut, length: usize, pieces: &mut Vec<Piece>) {
-        let start = pieces.len();
-        let mut push = |first: Span, second: Span| {
-            let is_same =
-                |old: &Piece| self.bytes(old[0]) == self.bytes(first) && self.bytes(old[1]) == self.bytes(second);
-            if pieces.len() - start < MAX_VALUES && !pieces[start..].iter().any(is_same) {
-                pieces.push([first, second]);
-            }
-        };
-        let none = Span::default();
-        for (at, value) in values.iter().enumerate() {
-            match cut {
-                Cut::Left => push(self.left(value, length), none),
-                Cut::Right => push(self.right(value, length), none),
-                Cut::Ends => {
-                    push(self.left(value, length), none);
-                    push(self.right(value, length), none);
-                }
-                Cut::Words if at + 1 == length.min(values.len()) => push(value.span, none),
-                Cut::Words => {}
-                Cut::Pairs => {
-                    for other in values[..at].iter().filter(|other| other.side != value.side) {
-                        let (a, b) = (self.left(other, length), self.left(value, length));
-                        if self.bytes(a).iter().le(self.bytes(b)) { push(a, b) } else { push(b, a) }
-                    }
-                }
-            }
-        }
+    /// Reads one part, and forgets any other.
+    pub fn read_alone(&mut self, source: Source, record: Record) -> Part<'_> {
+        self.text.clear();
+        self.values.clear();
+        self.read(source, record);
+        Part { all: self, values: &self.values }
     }
 
     fn char_starts(&self, span: Span) -> impl DoubleEndedIterator<Item = u32> {
         (span.start..span.end).filter(|&at| self.text.as_slice()[at as usize] & 0xC0 != 0x80)
     }
 
-    #[inline]
+    #[inline(always)]
     fn left(&self, &Value { span, is_ascii, .. }: &Value, length: usize) -> Span {
         if is_ascii {
             return span.first_bytes(length);
@@ -236,9 +188,10 @@ impl Values {
     fn read(&mut self, source: Source, record: Record) {
         let start = self.text.len();
         self.side = 0;
+        if source.read_runs(record, self) {
+            return;
+        }
         match source {
-            Source::Whole(Text::Of(form)) => self.add(record.get(form)),
-            Source::Whole(Text::Or(form, otherwise)) => self.add(record.get_or(form, otherwise)),
             Source::Whole(text) => self.add_all(text.runs(record)),
             Source::WholeOrBlank(text) => {
                 self.add_all(text.runs(record));
@@ -249,21 +202,12 @@ impl Values {
             Source::WithoutDigits(text) => {
                 self.add_all(text.runs(record).flat_map(|run| run.split(u8::is_ascii_digit)))
             }
-            Source::Each(form) => self.add_each(record.get(form)),
-            Source::EachWord(text) => {
-                // A lone letter or digit would gather unrelated records.
-                for word in text.words(record).filter(|word| word.len() > 1) {
-                    self.add(word);
-                    self.side += 1;
-                }
-            }
             Source::LeadingWords(text) => {
                 for word in text.runs(record).flat_map(words).take(MAX_VALUES) {
                     self.text.push_kept(word);
                     self.close(start);
                 }
             }
-            Source::KnownSound(form) => self.add(record.get(form)),
             Source::Sound(text) => self.add_sound(text.runs(record)),
             Source::SoundOrText(text) => {
                 self.add_sound(text.runs(record));
@@ -290,79 +234,7 @@ impl Values {
                     self.add_all(letters);
                 }
             }
-            Source::GivenNames => self.add_given_names(record),
-            Source::FamilyNames => self.add_family_names(record),
-            Source::BothNames => {
-                self.add_given_names(record);
-                self.side = 1;
-                self.add_family_names(record);
-            }
-            Source::BothSounds => {
-                self.add(record.get(Form::GivenSound));
-                self.side = 1;
-                self.add(record.get(Form::FamilySound));
-            }
-            Source::Date(form, digits) => {
-                if let Some(date) = record.get(form).get(..digits)
-                    && &date[..4] != b"0000"
-                    && date[4..].chunks(2).all(|part| part != b"00")
-                {
-                    self.add(date);
-                }
-            }
-            Source::MonthAndDay { with_year } => {
-                if let ([century, year, month, day], _) = record.get(Form::Dob).as_chunks::<2>() {
-                    let [first, second] = if u16::from_be_bytes(*month) <= u16::from_be_bytes(*day) {
-                        [month, day]
-                    } else {
-                        [day, month]
-                    };
-                    let date = [*century, *year, *first, *second];
-                    let (whole, without_year) = (date.as_flattened(), date[2..].as_flattened());
-                    if first != b"00" && !(with_year && whole.starts_with(b"0000")) {
-                        self.add(if with_year { whole } else { without_year });
-                    }
-                }
-            }
-            Source::EmailUsers => {
-                for email in alternatives(record.get(Form::Emails)) {
-                    self.add_all(email.split(|byte| matches!(byte, b'@' | b'+')).take(1));
-                }
-            }
-            Source::PremiseOrLine if record.has(Form::Premise) => self.add(record.get(Form::Premise)),
-            Source::PremiseOrLine => {
-                let line = record.get(Form::Line1Distilled);
-                self.add(words(line).find(|word| word.iter().any(u8::is_ascii_digit)).unwrap_or(line));
-            }
-        }
-    }
-
-    fn add_given_names(&mut self, record: Record) {
-        for form in [Form::Given, Form::GivenStandard] {
-            self.add(words(record.get(form)).next().unwrap_or_default());
-        }
-        self.add_each(record.get(Form::GivenReadings));
-    }
-
-    fn add_family_names(&mut self, record: Record) {
-        let family = record.get(Form::Family);
-        let start = self.text.len();
-        self.add(family);
-        if self.text.len() - start < family.len() {
-            words(family).filter(|word| word.len() >= MIN_FAMILY_WORD).take(MAX_WORDS).for_each(|word| self.add(word));
-        }
-        self.add(record.get(Form::FamilyStandard));
-        self.add_each(record.get(Form::FamilyReadings));
-    }
-
-    #[inline]
-    fn add_each(&mut self, form: &[u8]) {
-        if form.is_empty() {
-            return;
-        }
-        match memchr::memchr(b'|', form) {
-            None => self.add(form),
-            Some(_) => alternatives(form).for_each(|it| self.add(it)),
+            _ => unreachable!("its values are runs"),
         }
     }
 
@@ -373,17 +245,8 @@ impl Values {
             let mut sound = std::mem::take(&mut self.sound);
             sound.clear();
             self.sounds.push(&self.spoken, &mut sound);
-            self.add(&sound);
+            self.add(self.side, &sound);
             self.sound = sound;
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, run: &[u8]) {
-        if !run.is_empty() {
-            let start = self.text.len();
-            self.text.push_kept(run);
-            self.close(start);
         }
     }
 
@@ -401,5 +264,47 @@ impl Values {
             let span = Span { start: start as u32, end: self.text.len() as u32 };
             self.values.push(Value { span, is_ascii: self.text.is_ascii(), side: self.side });
         }
+    }
+}
+
+impl Sink for Values {
+    #[inline(always)]
+    fn add(&mut self, side: u8, run: &[u8]) {
+        if !run.is_empty() {
+            let start = self.text.len();
+            self.side = side;
+            self.text.push_kept(run);
+            self.close(start);
+        }
+    }
+}
+
+/// The values of one part that has been read.
+pub(super) struct Part<'v> {
+    pub all: &'v Values,
+    values: &'v [Value],
+}
+
+impl Cuttable for Part<'_> {
+    type Cut = Span;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline(always)]
+    fn side(&self, value: usize) -> u8 {
+        self.values[value].side
+    }
+
+    #[inline(always)]
+    fn left(&self, value: usize, length: usize) -> Span {
+        self.all.left(&self.values[value], length)
+    }
+
+    #[inline(always)]
+    fn right(&self, value: usize, length: usize) -> Span {
+        self.all.right(&self.values[value], length)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::sketch::Sketched;
 use super::{Agreement, Level, Part};
+use crate::hash;
 use crate::record::{Form, Record};
 use crate::similarity::{
-    Squashed, alternatives, characters_match, digits, equal, equal_or_typo, equal_without_spaces, split_first_word,
-    within_one_edit, words,
+    alternatives, characters_match, digits, equal, equal_or_typo, equal_runs, equal_without_spaces, equal_words,
+    split_first_word, within_one_edit, words,
 };
 
 const SIMILAR_PERCENT: usize = 75;
@@ -23,18 +24,22 @@ enum Fit {
 
 #[inline(always)]
 fn fit(a: Record, b: Record, form: Form, is_near: impl Fn(&[u8], &[u8]) -> bool) -> Fit {
+    if !a.has(form) || !b.has(form) {
+        return Fit::Missing;
+    }
     match (a.get(form), b.get(form)) {
-        ([], _) | (_, []) => Fit::Missing,
-        (x, y) if equal_without_spaces(x, y) => Fit::Same,
+        (x, y) if equal_runs(a, x, b, y) => Fit::Same,
         (x, y) if is_near(x, y) => Fit::Near,
         _ => Fit::Other,
     }
 }
 
+#[inline(always)]
 fn differ(a: Record, b: Record, form: Form) -> bool {
     fit(a, b, form, |_, _| false) == Fit::Other
 }
 
+#[inline(always)]
 fn postal_code(record: Record<'_>) -> &[u8] {
     let code = record.get(Form::PostalCode);
     let is_zip_plus_4 = code.len() == 9 && code.iter().all(u8::is_ascii_digit);
@@ -44,6 +49,7 @@ fn postal_code(record: Record<'_>) -> &[u8] {
 }
 
 /// Numbered streets that differ are never a slip of the pen: 71ST is not 73RD.
+#[inline(never)]
 fn streets_are_near(x: &[u8], y: &[u8]) -> bool {
     let within =
         |x, y| words(x).any(|word| word.len() > 2) && words(x).all(|word| words(y).any(|it| equal_or_typo(word, it)));
@@ -52,6 +58,7 @@ fn streets_are_near(x: &[u8], y: &[u8]) -> bool {
 }
 
 /// Of two near streets: N MAIN and S MAIN, HILL and MILL, or PARK and PARK HILL, as opposed to a slip of the pen.
+#[inline(never)]
 fn may_be_two_streets(x: &[u8], y: &[u8]) -> bool {
     let is_direction = |word: &&[u8]| word.len() <= 2 && word.iter().all(|letter| b"NSEW".contains(letter));
     let directions = |street| words(street).find(is_direction);
@@ -101,40 +108,52 @@ fn whereabouts_differ(a: Record, b: Record) -> bool {
 
 /// `6514-16` is `6514` or `6514-6516`, but `37-12` is not `37-48`.
 fn are_one_range(x: &[u8], y: &[u8]) -> bool {
+    if x[0] != y[0] {
+        return false;
+    }
     let ((first_x, rest_x), (first_y, rest_y)) = (split_first_word(x), split_first_word(y));
     let shortens =
         |short: &[u8], full: &[u8]| short.is_empty() || (full.len() == first_x.len() && full.ends_with(short));
     equal(first_x, first_y) && first_x != b"BOX" && (shortens(rest_x, rest_y) || shortens(rest_y, rest_x))
 }
 
-fn home(level: Level, record: Record) -> Agreement {
-    let (street, postal) = (Squashed::new(record.get(Form::Street)), postal_code(record));
-    let (premise, unit) = (record.get(Form::Premise), record.get(Form::Unit));
+#[inline]
+fn building_hash(record: Record) -> u64 {
+    let pieces = [hash::within(record, postal_code(record)), hash::within(record, record.get(Form::Premise))];
+    pieces.into_iter().fold(hash::without_spaces(record, record.get(Form::Street)), hash::followed)
+}
+
+#[inline]
+fn home(level: Level, building: u64, record: Record) -> Agreement {
     match level {
-        Level::Exact => Agreement::on(Part::Address, level, &[&street, postal, premise, unit]),
-        _ => Agreement::on(Part::Address, Level::Building, &[&street, postal, premise]),
+        Level::Exact => {
+            Agreement::on(Part::Address, level, hash::followed(building, hash::within(record, record.get(Form::Unit))))
+        }
+        _ => Agreement::on(Part::Address, Level::Building, building),
     }
 }
 
 /// The frequency of an area is counted once, whichever part it is reported under.
+#[inline(always)]
 fn area(part: Part, level: Level, record: Record) -> Agreement {
     let agreement = match level {
-        Level::Postal => Agreement::on(Part::Postal, level, &[postal_code(record)]),
-        _ => Agreement::on(Part::City, level, &[&Squashed::new(record.get(Form::City))]),
+        Level::Postal => Agreement::on(Part::Postal, level, hash::within(record, postal_code(record))),
+        _ => Agreement::on(Part::City, level, hash::without_spaces(record, record.get(Form::City))),
     };
     Agreement { part, ..agreement }
 }
 
 pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
     if record.has(Form::Premise) {
-        emit(home(Level::Exact, record));
-        emit(home(Level::Building, record));
+        let building = building_hash(record);
+        emit(home(Level::Exact, building, record));
+        emit(home(Level::Building, building, record));
     }
-    for (form, part, level) in [(Form::PostalCode, Part::Postal, Level::Postal), (Form::City, Part::City, Level::City)]
-    {
-        if record.has(form) {
-            emit(area(part, level, record));
-        }
+    if record.has(Form::PostalCode) {
+        emit(area(Part::Postal, Level::Postal, record));
+    }
+    if record.has(Form::City) {
+        emit(area(Part::City, Level::City, record));
     }
 }
 
@@ -143,22 +162,27 @@ pub fn as_party(a: Record, b: Record) -> Agreement {
     let found = compare(a, b);
     let kinds = |record| whereabouts(record).map(|(kind, _)| kind);
     let lacks_a_kind = |own, other| kinds(other).any(|kind| !kinds(own).any(|it| it == kind));
+    if found.level == Level::Similar && a.has(Form::Unit) != b.has(Form::Unit) {
+        return Agreement::plain(Part::Address, Level::Building);
+    }
     let is_vague = matches!(found.level, Level::Exact | Level::Similar) && (lacks_a_kind(a, b) || lacks_a_kind(b, a));
     if is_vague { Agreement::plain(Part::Address, Level::LessDetail) } else { found }
 }
 
 #[inline]
 pub fn compare(a: Record, b: Record) -> Agreement {
-    let postal = match (postal_code(a), postal_code(b)) {
+    let codes = (postal_code(a), postal_code(b));
+    let postal = match codes {
         ([], _) | (_, []) => Fit::Missing,
-        (x, y) if equal(x, y) => Fit::Same,
+        (x, y) if equal_words(a, x, b, y) => Fit::Same,
         (x, y) if within_one_edit(x, y) || x.iter().zip(y).all(|(x, y)| x == y) => Fit::Near,
         _ => Fit::Other,
     };
     let city = fit(a, b, Form::City, |x, y| Sketched::City.are_alike(a, b) && characters_match(x, y, SIMILAR_PERCENT));
-    let premise = fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y));
-    let is_range = premise == Fit::Other && are_one_range(a.get(Form::Premise), b.get(Form::Premise));
-    let premise = if is_range { Fit::Same } else { premise };
+    let premise = || match fit(a, b, Form::Premise, |x, y| x.len().max(y.len()) > 1 && within_one_edit(x, y)) {
+        Fit::Other if are_one_range(a.get(Form::Premise), b.get(Form::Premise)) => Fit::Same,
+        premise => premise,
+    };
     let is_box = |record: Record| record.get(Form::Premise).starts_with(b"BOX");
     let street = match fit(a, b, Form::Street, |x, y| Sketched::Street.are_alike(a, b) && streets_are_near(x, y)) {
         // Each rural route numbers its own boxes.
@@ -168,8 +192,8 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         street => street,
     };
     let in_one_district = || {
-        let district = |record| postal_code(record).first_chunk::<DISTRICT_LENGTH>();
-        postal == Fit::Other && district(a).is_some() && district(a) == district(b)
+        let district = <[u8]>::first_chunk::<DISTRICT_LENGTH>;
+        postal == Fit::Other && district(codes.0).is_some() && district(codes.0) == district(codes.1)
     };
     // Many towns have a High Street, and many states a Springfield.
     let is_elsewhere = || match (postal, city) {
@@ -179,7 +203,7 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         _ => differ(a, b, Form::AdminArea) && postal == Fit::Missing || differ(a, b, Form::Country),
     };
     if matches!(street, Fit::Same | Fit::Near) {
-        return on_one_street(a, b, street, premise, is_elsewhere());
+        return on_one_street(a, b, street, premise(), is_elsewhere());
     }
     let part = match (street, postal, city) {
         (Fit::Other, ..) => Part::Address,
@@ -187,7 +211,7 @@ pub fn compare(a: Record, b: Record) -> Agreement {
         _ => Part::City,
     };
     let level = match (postal, city) {
-        (Fit::Same, _) | (_, Fit::Same) if premise == Fit::Same && postal != Fit::Other => Level::Number,
+        (Fit::Same, _) | (_, Fit::Same) if postal != Fit::Other && premise() == Fit::Same => Level::Number,
         (Fit::Same, _) => return area(part, Level::Postal, a),
         (Fit::Near, Fit::Missing | Fit::Same | Fit::Near) => Level::Near,
         (_, Fit::Same) => return area(part, Level::City, a),
@@ -218,7 +242,7 @@ fn on_one_street(a: Record, b: Record, street: Fit, premise: Fit, is_elsewhere: 
     };
     if matches!(level, Level::Exact | Level::Building) && postal_code(a) == postal_code(b) {
         // Two boxes may stand on different streets, and the answer must not depend on which comes first.
-        return home(level, a.min(b));
+        return home(level, building_hash(a.min(b)), a.min(b));
     }
     Agreement::plain(Part::Address, level)
 }

@@ -1,6 +1,7 @@
 //! Phones, emails, websites and identifiers. A record may have several of each, and the best pair counts.
 
 use super::{Agreement, Level, Part, Shares};
+use crate::hash;
 use crate::record::{Form, Record};
 use crate::similarity::{alternatives, digits, edits, equal, equal_or_typo, within_one_edit, words};
 
@@ -14,7 +15,7 @@ fn last(digits: &[u8], count: usize) -> &[u8] {
 }
 
 fn exact(part: Part, value: &[u8]) -> Agreement {
-    Agreement::on(part, Level::Exact, &[if part == Part::Phone { last(value, LOCAL_DIGITS) } else { value }])
+    Agreement::on(part, Level::Exact, hash::of(if part == Part::Phone { last(value, LOCAL_DIGITS) } else { value }))
 }
 
 pub fn values(part: Part, form: &[u8], emit: &mut impl FnMut(Agreement)) {

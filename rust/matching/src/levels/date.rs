@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use samewise_text::date::number;
 
 use super::{Agreement, Level, Part};
+use crate::hash;
 use crate::similarity::within_one_edit;
 
 /// Between a parent and a child.
@@ -34,8 +35,8 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
         }
     } else if gives_only_its_year(x) || gives_only_its_year(y) {
         match years_apart {
-            0 if same_day && &x[4..] == FIRST_JANUARY => return Agreement::on(part, Level::FirstJanuary, &[x]),
-            0 => return Agreement::on(part, Level::Year, &[&x[..4]]),
+            0 if same_day && &x[4..] == FIRST_JANUARY => return Agreement::on(part, Level::FirstJanuary, hash::of(x)),
+            0 => return Agreement::on(part, Level::Year, hash::of(&x[..4])),
             1 => Level::NearYear,
             _ if far != Level::Generation && same_day && &x[4..] == FIRST_JANUARY && within_one_edit(x, y) => {
                 Level::NearYear
@@ -43,7 +44,7 @@ pub fn compare(part: Part, x: &[u8], y: &[u8]) -> Agreement {
             _ => far,
         }
     } else if x == y {
-        return Agreement::on(part, Level::Exact, &[x]);
+        return Agreement::on(part, Level::Exact, hash::of(x));
     } else if years_apart == 0 && x[4..6] == y[6..] && x[6..] == y[4..6] {
         Level::Swapped
     } else if within_one_edit(x, y) {
@@ -66,6 +67,6 @@ pub fn values(part: Part, date: &[u8], emit: &mut impl FnMut(Agreement)) {
         emit(own);
     }
     if own.value != 0 {
-        emit(Agreement::on(part, Level::Year, &[&date[..4]]));
+        emit(Agreement::on(part, Level::Year, hash::of(&date[..4])));
     }
 }

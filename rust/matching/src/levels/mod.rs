@@ -8,13 +8,12 @@ mod sketch;
 mod words;
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(crate) use sketch::write_sketches;
 
 use crate::attribute::Party;
 use crate::lexicon::Lexicon;
-use crate::record::{Form, Record};
+use crate::record::{Form, Forms, Record};
 use crate::rules::Comparison;
 
 named_enum! {
@@ -151,11 +150,11 @@ impl Agreement {
         }
     }
 
-    #[inline]
-    fn on(part: Part, level: Level, pieces: &[&[u8]]) -> Self {
+    /// `hash` is from [`crate::hash`].
+    #[inline(always)]
+    fn on(part: Part, level: Level, hash: u64) -> Self {
         let seed = PART_SEEDS[part as usize] ^ LEVEL_SEEDS[level as usize].rotate_left(32);
-        let hash = pieces.iter().fold(seed, |hash, piece| xxh3_64_with_seed(piece, hash));
-        Agreement { part, level, listed: 0, value: (hash as u32).max(1) }
+        Agreement { part, level, listed: 0, value: ((crate::hash::followed(seed, hash) >> 32) as u32).max(1) }
     }
 }
 
@@ -225,35 +224,51 @@ impl Leveller {
     /// Symmetric, and allocates nothing.
     #[inline]
     pub fn compare(&self, a: Record, b: Record, lexicon: &Lexicon, shares: &Shares) -> Agreements {
-        let mut found = Agreements::default();
+        let mut found = [Agreements::default()];
+        self.compare_all(&[[a, b]], lexicon, shares, &mut found);
+        let [found] = found;
+        found
+    }
+
+    /// Sets the agreements of each pair. A part at a time, since the code of one fits the processor's caches.
+    /// `pairs` may go on past those that `found` has room for, and the next of them are then fetched meanwhile.
+    pub fn compare_all(&self, pairs: &[[Record; 2]], lexicon: &Lexicon, shares: &Shares, found: &mut [Agreements]) {
+        let (pairs, next) = pairs.split_at(pairs.len().min(found.len()));
+        // Memory gives few records at once, so the requests are spread over the work.
+        let mut next = next[..pairs.len().min(next.len())].as_flattened().iter();
+        macro_rules! each {
+            (|$a:ident, $b:ident, $found:ident| $body:expr) => {
+                for (&[$a, $b], $found) in pairs.iter().zip(&mut *found) {
+                    next.next().inspect(|record| record.prefetch());
+                    $body;
+                }
+            };
+        }
+        found.iter_mut().for_each(|found| found.len = 0);
         if self.has_personal_name {
-            name::compare(a, b, lexicon, &mut found);
+            each!(|a, b, found| name::compare(a, b, lexicon, found));
         }
         if self.has_whole_name {
-            found.push(name::whole(self.party, a, b, lexicon));
+            each!(|a, b, found| found.push(name::whole(self.party, a, b, lexicon)));
         }
-        if self.has_address {
-            found.push(if self.party == Party::Address { address::as_party(a, b) } else { address::compare(a, b) });
+        if self.party == Party::Address && self.has_address {
+            each!(|a, b, found| found.push(address::as_party(a, b)));
+        } else if self.has_address {
+            each!(|a, b, found| found.push(address::compare(a, b)));
         }
-        for &(part, form, exact_only) in &self.single {
-            if !a.has(form) || !b.has(form) {
-                continue;
-            }
-            let (x, y) = (a.get(form), b.get(form));
-            let agreement = match part {
-                Part::Suffix | Part::Sibling | Part::LegalForm => name::marker(part, x, y),
-                Part::Company | Part::Account => words::company(part, a, b, shares),
-                Part::Website => contact::websites(a, b, shares),
-                Part::Phone => contact::phones(x, y, shares),
-                Part::Email => contact::emails(a, b, shares),
-                Part::NationalId | Part::TaxNumber | Part::VatNumber => contact::identifiers(part, x, y, shares),
-                _ if part == Part::Dob || part >= Part::CustomDate1 => date::compare(part, x, y),
-                _ => words::text(part, x, y, shares),
-            };
-            let is_inexact = exact_only && x != y;
-            found.push(if is_inexact { Agreement::plain(part, Level::Different) } else { agreement });
+        let shared = pairs.iter().fold(Forms::default(), |all, &[a, b]| all.union(Forms::of_both(a, b)));
+        for &(part, form, exact_only) in self.single.iter().filter(|(_, form, _)| shared.has(*form)) {
+            each!(|a, b, found| if a.has(form) && b.has(form) {
+                let is_inexact = exact_only && a.get(form) != b.get(form);
+                let different = Agreement::plain(part, Level::Different);
+                found.push(if is_inexact { different } else { compare_single(part, form, a, b, shares) });
+            });
         }
-        found
+    }
+
+    /// Whether any level of records with these forms depends on how rare words are.
+    pub fn weighs_words(&self, forms: Forms) -> bool {
+        self.single.iter().any(|&(part, form, _)| part.weighs_words() && forms.has(form))
     }
 
     /// Each value of `record` on which another record could agree with it, for counting.
@@ -272,5 +287,20 @@ impl Leveller {
                 _ => contact::values(part, record.get(form), &mut emit),
             }
         }
+    }
+}
+
+#[inline(always)]
+fn compare_single(part: Part, form: Form, a: Record, b: Record, shares: &Shares) -> Agreement {
+    let (x, y) = (a.get(form), b.get(form));
+    match part {
+        Part::Suffix | Part::Sibling | Part::LegalForm => name::marker(part, x, y),
+        Part::Company | Part::Account => words::company(part, a, b, shares),
+        Part::Website => contact::websites(a, b, shares),
+        Part::Phone => contact::phones(x, y, shares),
+        Part::Email => contact::emails(a, b, shares),
+        Part::NationalId | Part::TaxNumber | Part::VatNumber => contact::identifiers(part, x, y, shares),
+        _ if part == Part::Dob || part >= Part::CustomDate1 => date::compare(part, x, y),
+        _ => words::text(part, x, y, shares),
     }
 }

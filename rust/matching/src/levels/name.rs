@@ -3,12 +3,14 @@
 use super::sketch::Sketched;
 use super::{Agreement, Agreements, Level, Part};
 use crate::attribute::Party;
+use crate::hash;
 use crate::lexicon::Lexicon;
 use crate::prepare::fold::Script;
 use crate::record::{Form, Record};
 use crate::similarity::spelling::family_names_fit_unvowelled;
 use crate::similarity::{
-    Squashed, alternatives, edits, equal, equal_or_typo, equal_without_spaces, split_first_word, within_one_edit, words,
+    Squashed, alternatives, edits, equal, equal_or_typo, equal_runs, equal_without_spaces, equal_words,
+    within_one_edit, words,
 };
 use crate::whole_name;
 
@@ -52,31 +54,30 @@ pub fn compare(a: Record, b: Record, lexicon: &Lexicon, found: &mut Agreements) 
 }
 
 pub fn values(record: Record, emit: &mut impl FnMut(Agreement)) {
-    let first = split_first_word(record.get(Form::Given)).0;
+    let first = record.given_names().0;
     if first.len() > 1 {
-        emit(Agreement::on(Part::Given, Level::Exact, &[first]));
+        emit(Agreement::on(Part::Given, Level::Exact, hash::within(record, first)));
     }
     if record.has(Form::Family) {
-        emit(Agreement::on(Part::Family, Level::Exact, &[&Squashed::new(record.get(Form::Family))]));
+        emit(Agreement::on(Part::Family, Level::Exact, hash::without_spaces(record, record.get(Form::Family))));
     }
 }
 
 fn exact(part: Part, name: &[u8], share: Option<f32>) -> Agreement {
     let listed = share.map_or(0, |share| (-4.0 * share.log2()).clamp(1.0, 255.0) as u8);
-    Agreement { listed, ..Agreement::on(part, Level::Exact, &[name]) }
+    Agreement { listed, ..Agreement::on(part, Level::Exact, hash::of(name)) }
 }
 
 /// The first names' agreement, and whether the further given names are left to compare.
 #[inline]
 fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
     let (all_x, all_y) = (a.get(Form::Given), b.get(Form::Given));
-    let ((x, more_x), (y, more_y)) = (split_first_word(all_x), split_first_word(all_y));
+    let ((x, more_x), (y, more_y)) = (a.split_first_word(all_x), b.split_first_word(all_y));
     let has_middle = !more_x.is_empty() && !more_y.is_empty();
-    if x.len() > 1 && equal(x, y) {
+    if x.len() > 1 && equal_words(a, x, b, y) {
         return (exact(Part::Given, x, lexicon.given_share(x)), has_middle);
     }
-    let standard = |record| split_first_word(Record::get_or(record, Form::GivenStandard, Form::Given)).0;
-    let (standard_x, standard_y) = (standard(a), standard(b));
+    let (standard_x, standard_y) = (first_standard(a, x), first_standard(b, y));
     let level = if x.is_empty() || y.is_empty() {
         Level::Missing
     } else if x.len() == 1 || y.len() == 1 {
@@ -86,9 +87,9 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
             return (Agreement::plain(Part::Given, Level::Slight), false);
         }
         if x[0] == y[0] || standard_x.first() == standard_y.first() { Level::Initial } else { Level::Different }
-    } else if equal_without_spaces(all_x, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
+    } else if equal_runs(a, all_x, b, all_y) || share_a_reading(a, b, Form::Given, Form::GivenReadings) {
         return (Agreement::plain(Part::Given, Level::Variant), false);
-    } else if equal(standard_x, standard_y) || lexicon.are_variants(x, y) {
+    } else if equal_words(a, standard_x, b, standard_y) || lexicon.are_variants(x, y) {
         Level::Variant
     } else if let Some(level) = Sketched::FirstName.are_alike(a, b).then(|| spelling(x, y)).flatten() {
         if are_two_names(a, b, x, y, level, lexicon) { Level::Lookalike } else { level }
@@ -109,6 +110,11 @@ fn given(a: Record, b: Record, lexicon: &Lexicon) -> (Agreement, bool) {
         Level::Different
     };
     (Agreement::plain(Part::Given, level), has_middle)
+}
+
+#[inline(always)]
+fn first_standard<'r>(record: Record<'r>, first: &'r [u8]) -> &'r [u8] {
+    if record.has(Form::GivenStandard) { record.split_first_word(record.get(Form::GivenStandard)).0 } else { first }
 }
 
 /// Mr and Mrs John Lund. One name never implies two genders, so a title has.
@@ -144,12 +150,14 @@ fn spelling(x: &[u8], y: &[u8]) -> Option<Level> {
 }
 
 /// Whether one is a name, and the other is half like it and no name at all.
+#[inline(never)]
 fn is_garbled(x: &[u8], y: &[u8], lexicon: &Lexicon) -> bool {
     edits(x, y, x.len().min(y.len()) / 2).is_some()
         && matches!([x, y].map(|it| lexicon.given_share(it)), [Some(share), None] | [None, Some(share)] if share >= ESTABLISHED_SHARE)
 }
 
 /// Daniel and Daniela, or Jason and Mason, are near in spelling and are more often two people than one.
+#[inline(never)]
 fn are_two_names(a: Record, b: Record, x: &[u8], y: &[u8], level: Level, lexicon: &Lexicon) -> bool {
     let genders_differ =
         a.has(Form::Gender) && b.has(Form::Gender) && !a.get(Form::Gender).eq_ignore_ascii_case(b.get(Form::Gender));
@@ -179,16 +187,17 @@ fn family(a: Record, b: Record, lexicon: &Lexicon) -> Agreement {
     if x.is_empty() || y.is_empty() {
         return Agreement::plain(Part::Family, Level::Missing);
     }
-    if equal_without_spaces(x, y) {
+    if equal_runs(a, x, b, y) {
         let joined = Squashed::new(x);
         return exact(Part::Family, &joined, lexicon.family_share(&joined));
     }
     let standard = |record| Record::get_or(record, Form::FamilyStandard, Form::Family);
-    let is_variant = equal(standard(a), standard(b))
+    let has_standard = a.has(Form::FamilyStandard) || b.has(Form::FamilyStandard);
+    let is_variant = (has_standard && equal(standard(a), standard(b)))
         || share_a_reading(a, b, Form::Family, Form::FamilyReadings)
         || family_names_fit_unvowelled(a, b);
     let is_alike = Sketched::Family.are_alike(a, b);
-    let middle = |record| split_first_word(Record::get(record, Form::Given)).1;
+    let middle = |record| Record::given_names(record).1;
     let level = match is_alike.then(|| spelling(&Squashed::new(x), &Squashed::new(y))).flatten() {
         _ if is_variant => Level::Variant,
         Some(Level::Typo) => Level::Typo,
@@ -209,24 +218,27 @@ fn has_word(names: &[u8], word: &[u8]) -> bool {
 #[inline]
 fn holds_a_word_of(names: &[u8], family: &[u8]) -> bool {
     const SHORTEST: usize = 4; // leaves out DE, VAN and their like
-    names.len() > 1
+    names.len() >= SHORTEST.min(family.len()).max(2)
         && words(family).any(|word| (word.len() >= SHORTEST || word.len() == family.len()) && has_word(names, word))
 }
 
 /// The level of names that changed places, if either matches the other's opposite.
 fn crossed(a: Record, b: Record, lexicon: &Lexicon) -> Option<Level> {
+    let is_like = |given: Record, family: Record| Sketched::FirstName.of(given).is_like(Sketched::Family.of(family));
+    if !is_like(a, b) && !is_like(b, a) {
+        return None;
+    }
     let agree = |given: Record, family: Record| {
         (given.has(Form::Given) && family.has(Form::Family)).then(|| {
-            Sketched::FirstName.of(given).is_like(Sketched::Family.of(family)) && {
+            is_like(given, family) && {
                 let (all, family) = (given.get(Form::Given), family.get(Form::Family));
-                let first = split_first_word(all).0;
+                let first = given.split_first_word(all).0;
                 (first.len() > 1 && equal_or_typo(first, family)) || equal_without_spaces(all, family)
             }
         })
     };
-    let is_variant = |given: Record, family: Record| {
-        lexicon.are_variants(split_first_word(given.get(Form::Given)).0, family.get(Form::Family))
-    };
+    let is_variant =
+        |given: Record, family: Record| lexicon.are_variants(given.given_names().0, family.get(Form::Family));
     match (agree(a, b), agree(b, a)) {
         (Some(true), Some(true)) => Some(Level::Swapped),
         (Some(true), None) | (None, Some(true)) => Some(Level::Partial),
@@ -237,7 +249,7 @@ fn crossed(a: Record, b: Record, lexicon: &Lexicon) -> Option<Level> {
 }
 
 fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
-    let names = |record| words(split_first_word(Record::get(record, Form::Given)).1).take(3);
+    let names = |record| words(Record::given_names(record).1).take(3);
     let level = |x: &[u8], y: &[u8]| match () {
         _ if x.len() == 1 || y.len() == 1 => {
             if x[0] == y[0] {
@@ -250,6 +262,10 @@ fn middle(a: Record, b: Record, lexicon: &Lexicon) -> Level {
         _ if lexicon.are_variants(x, y) || (equal_or_typo(x, y) && !lexicon.are_lookalikes(x, y)) => Level::Typo,
         _ => Level::Different,
     };
+    let ((x, more_x), (y, more_y)) = (a.split_first_word(a.given_names().1), b.split_first_word(b.given_names().1));
+    if more_x.is_empty() && more_y.is_empty() {
+        return level(x, y);
+    }
     let closest = |own, other| names(own).filter_map(move |x| names(other).map(|y| level(x, y)).min());
     let has_own_name = |own, other| closest(own, other).any(|it| it == Level::Different);
     // Maria del Carmen and Maria del Pilar share a word, and each has a name that the other lacks.
@@ -265,6 +281,9 @@ pub fn marker(part: Part, x: &[u8], y: &[u8]) -> Agreement {
     let within = |x, y| words(x).all(|word| words(y).any(|other| other == word));
     if part == Part::Sibling && x.starts_with(b"TWIN") != y.starts_with(b"TWIN") {
         return Agreement::plain(part, Level::Missing);
+    }
+    if part == Part::Sibling && x == y && !x.starts_with(b"TWIN") {
+        return Agreement::plain(part, Level::Lookalike);
     }
     // A partnership is often named after the company that runs it.
     let is_partnership = |form: &[u8]| matches!(form, b"LP" | b"LLP") || words(form).any(|word| word == b"KG");

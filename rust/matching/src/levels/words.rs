@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use samewise_text::words::WordList;
 
 use super::{Agreement, Level, Part, Shares};
+use crate::hash;
 use crate::record::{Form, Record};
 use crate::similarity::{Squashed, alternatives, characters_match, digits, equal_or_typo, equal_without_spaces, words};
 
@@ -20,9 +21,9 @@ fn is_list(text: &[u8]) -> bool {
 
 fn exact(part: Part, text: &[u8]) -> Agreement {
     if is_list(text) {
-        Agreement::on(part, Level::Exact, &[text])
+        Agreement::on(part, Level::Exact, hash::of(text))
     } else {
-        Agreement::on(part, Level::Exact, &[&Squashed::new(text)])
+        Agreement::on(part, Level::Exact, hash::of(&Squashed::new(text)))
     }
 }
 
@@ -34,11 +35,11 @@ pub fn values(part: Part, record: Record, form: Form, emit: &mut impl FnMut(Agre
     let text = record.get(form);
     emit(exact(part, text));
     if form != Form::NameBare {
-        alternatives(text).for_each(|item| emit(Agreement::on(part, Level::Variant, &[item])));
+        alternatives(text).for_each(|item| emit(Agreement::on(part, Level::Variant, hash::of(item))));
     }
     if !is_list(text) {
         let text = if form == Form::NameBare { distilled(record) } else { text };
-        words(text).take(MOST_WORDS).for_each(|word| emit(Agreement::on(part, Level::Word, &[word])));
+        words(text).take(MOST_WORDS).for_each(|word| emit(Agreement::on(part, Level::Word, hash::of(word))));
     }
 }
 
@@ -109,7 +110,7 @@ pub fn text(part: Part, x: &[u8], y: &[u8], shares: &Shares) -> Agreement {
     let mut rarest: Option<Agreement> = None;
     while let (Some(&one), Some(&other)) = (left.peek(), right.peek()) {
         if one == other {
-            let item = Agreement::on(part, Level::Variant, &[one]);
+            let item = Agreement::on(part, Level::Variant, hash::of(one));
             rarest = Some(rarest.filter(|it| share(it) <= share(&item)).unwrap_or(item));
         }
         let _ = if one <= other { left.next() } else { right.next() };
@@ -123,7 +124,7 @@ fn bits(part: Part, own: &[u8], other: &[u8], shares: &Shares) -> (f32, f32) {
         |short: &[u8], long: &[u8]| short.len() >= 3 && long.starts_with(short) && !short[0].is_ascii_digit();
     let agree = |x: &[u8], y: &[u8]| equal_or_typo(x, y) || abbreviates(x, y) || abbreviates(y, x);
     words(own).take(MOST_WORDS).fold((0.0, 0.0), |(total, shared), word| {
-        let share = shares.get(&Agreement::on(part, Level::Word, &[word]).value);
+        let share = shares.get(&Agreement::on(part, Level::Word, hash::of(word)).value);
         let bits = share.map_or(RARE_WORD_BITS, |share| (-share).clamp(1.0, RARE_WORD_BITS));
         // A lone letter is mostly an initial or what is left of a legal form.
         let bits = if word.len() == 1 { bits / 2.0 } else { bits };

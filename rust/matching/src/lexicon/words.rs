@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use samewise_text::words::{FIRST_NAME_PLACEHOLDERS, NAME_PLACEHOLDERS, TITLES, WordList};
 
+use crate::prepare::word_map::WordMap;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gender {
     Male,
@@ -70,20 +72,20 @@ fn role(name: &'static str) -> Role {
     }
 }
 
-pub static ENTRIES: LazyLock<HashMap<Box<[u8]>, Entry>> = LazyLock::new(|| {
-    let mut entries = HashMap::<Box<[u8]>, Entry>::default();
+pub static ENTRIES: LazyLock<WordMap<Entry>> = LazyLock::new(|| {
+    let mut entries = WordMap::<Entry>::default();
     let placeholders = NAME_PLACEHOLDERS.lines().chain(FIRST_NAME_PLACEHOLDERS.lines());
     let roles = (placeholders.map(|word| ("nothing", word)))
         .chain(TITLES.lines().map(|word| ("title", word)))
         .chain(pairs(include_str!("../../data/names/words.txt")));
     for (name, word) in roles {
-        entries.entry(word.to_ascii_uppercase().as_bytes().into()).or_default().role = role(name);
+        entries.get_or_default(word.to_ascii_uppercase().as_bytes()).role = role(name);
     }
     for (standard, word) in pairs(include_str!("../../data/names/given_standard.txt")) {
-        entries.entry(word.as_bytes().into()).or_default().given_standard = Some(standard);
+        entries.get_or_default(word.as_bytes()).given_standard = Some(standard);
     }
     for (standard, word) in pairs(include_str!("../../data/names/spellings.txt")) {
-        let entry = entries.entry(word.as_bytes().into()).or_default();
+        let entry = entries.get_or_default(word.as_bytes());
         (entry.given_standard, entry.family_standard) = (Some(standard), Some(standard));
     }
     entries

@@ -10,6 +10,7 @@ mod recall;
 pub mod sound;
 #[cfg(test)]
 mod testing;
+pub(crate) mod word_map;
 pub(crate) mod words;
 
 use std::collections::BTreeMap;
@@ -68,7 +69,7 @@ pub struct Preparer<'a> {
     company: company::Companies<'a>,
     address: address::Addresses,
     contact: contact::Contacts<'a>,
-    writer: RecordWriter,
+    writers: Vec<RecordWriter>,
 }
 
 impl<'a> Preparer<'a> {
@@ -79,23 +80,35 @@ impl<'a> Preparer<'a> {
             company: company::Companies::new(reading),
             address: address::Addresses::default(),
             contact: contact::Contacts::new(reading),
-            writer: RecordWriter::default(),
+            writers: Vec::new(),
         }
     }
 
     pub fn prepare(&mut self, raw: &Raw, out: &mut Records) {
-        self.address.prefetch(raw);
-        if self.party == Party::Individual {
-            self.person.prepare(raw, &mut self.writer);
+        self.prepare_all(&[raw], out);
+    }
+
+    /// Each stage runs over all the rows, since the code of one fits the processor's caches and that of all does not.
+    pub fn prepare_all(&mut self, rows: &[&Raw], out: &mut Records) {
+        let Preparer { party, person, company, address, contact, writers } = self;
+        writers.resize_with(writers.len().max(rows.len()), RecordWriter::default);
+        let mut each = |stage: &mut dyn FnMut(&Raw, &mut RecordWriter)| {
+            rows.iter().zip(&mut *writers).for_each(|(raw, writer)| stage(raw, writer));
+        };
+        rows.iter().for_each(|raw| address.prefetch(raw));
+        if *party == Party::Individual {
+            each(&mut |raw, writer| person.prepare(raw, writer));
         }
-        if self.party != Party::Address {
-            self.company.prepare(self.party, raw, &mut self.writer);
+        if *party != Party::Address {
+            each(&mut |raw, writer| company.prepare(*party, raw, writer));
         }
-        self.address.prepare(raw, &mut self.writer);
-        if self.party != Party::Address {
-            self.contact.prepare(raw, &mut self.writer);
+        each(&mut |raw, writer| address.prepare(raw, writer));
+        if *party != Party::Address {
+            each(&mut |raw, writer| contact.prepare(raw, writer));
         }
-        write_sketches(&mut self.writer);
-        out.push(&mut self.writer);
+        each(&mut |_, writer| {
+            write_sketches(writer);
+            out.push(writer);
+        });
     }
 }

@@ -8,6 +8,8 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 
+use samewise_text::short::Short;
+
 use super::Reading;
 use super::sound::Sounds;
 use crate::attribute::{Attribute, Raw};
@@ -64,7 +66,7 @@ impl<'a> People<'a> {
         reader.read_affix(raw[Attribute::Title], &mut self.whole);
         // In a title's cell, Sr is Señor.
         reader.hints.generation = None;
-        if !(first.is_ascii() && middle.is_ascii() && last.is_ascii()) {
+        if ![first, middle, last].iter().all(|it| Short::of(it.as_bytes()).is_ascii() || it.is_ascii()) {
             reader.scripts.choose_language(last, first);
         }
         reader.read(&[first, middle], Part::Given, &mut self.given);

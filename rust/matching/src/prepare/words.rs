@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::fold::{self, Script};
+use super::word_map::WordMap;
 
 /// What stands before a word. Of several marks, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -202,8 +203,8 @@ struct Entry {
 /// Words and phrases, each with a kind and a standard form. The first listing of each is the one that counts.
 #[derive(Default)]
 pub struct Vocabulary {
-    words: HashMap<Box<[u8]>, Entry>,
-    phrases: HashMap<Box<[u8]>, Entry>,
+    words: WordMap<Entry>,
+    phrases: WordMap<Entry>,
 }
 
 /// The `(heading, standard form, spelling)` rows of a list. Under a `[heading]`, a line is either
@@ -231,11 +232,11 @@ impl Vocabulary {
         for (heading, standard, spelling) in rows {
             words.read(spelling);
             let Some((first, followers)) = words.list.split_first() else { continue };
-            let first = vocabulary.words.entry(words.typed(first).into()).or_default();
+            let first = vocabulary.words.get_or_default(words.typed(first));
             first.followers = first.followers.max(followers.len());
             let entry = match followers {
                 [] => first,
-                _ => vocabulary.phrases.entry(words.text.as_slice().into()).or_default(),
+                _ => vocabulary.phrases.get_or_default(&words.text),
             };
             if entry.standard.is_none() {
                 let named = |name| kinds.iter().find(|kind| kind.0 == name).expect("a list's headings name kinds").1;

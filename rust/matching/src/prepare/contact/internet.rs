@@ -10,8 +10,10 @@ const SHARED_HOSTS: &str = include_str!("../../../data/shared_hosts.txt");
 
 fn items(cell: &str) -> impl Iterator<Item = &str> {
     let separates = |byte: u8| matches!(byte, 0..=b' ' | b'|' | b';' | b',' | b'<' | b'>' | b'(' | b')' | b'"');
+    // With no early exit, this is done many bytes at a time.
+    let is_one = !cell.bytes().fold(false, |any, byte| any | separates(byte));
     let mut start = 0;
-    cell.as_bytes().split(move |&byte| separates(byte)).filter_map(move |item| {
+    cell.as_bytes().splitn(if is_one { 1 } else { usize::MAX }, move |&byte| separates(byte)).filter_map(move |item| {
         let range = start..start + item.len();
         start = range.end + 1;
         (!item.is_empty()).then(|| &cell[range])
@@ -20,7 +22,9 @@ fn items(cell: &str) -> impl Iterator<Item = &str> {
 
 fn push_lower_case(text: &str, out: &mut Vec<u8>) {
     if text.is_ascii() {
-        out.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
+        let start = out.len();
+        out.extend_from_slice(text.as_bytes());
+        out[start..].make_ascii_lowercase();
     } else {
         out.extend(any_ascii::any_ascii(text).bytes().filter(|&byte| byte != b'|').map(|it| it.to_ascii_lowercase()));
     }
