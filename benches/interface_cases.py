@@ -14,7 +14,7 @@ import samewise as sw
 from interface_inputs import Inputs
 from samewise.io import open_source, write_table
 
-FORMATS = {"csv": 1, "tsv": 1, "csv.gz": 10, "jsonl": 1, "jsonl.gz": 10, "parquet": 1, "arrow": 1, "xlsx": 10}
+FORMATS = ("csv", "tsv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "arrow", "xlsx")
 AUTHORED = {
     "email_address": [
         {"function": "replace_regex", "params": {"pattern": r"^([^+@]+)(\+[^@]*)?@(.+)$", "replacement": "$3/$1"}},
@@ -63,16 +63,16 @@ def cleaning(inputs: Inputs) -> Iterator[Case]:
     yield Case("Plan.run", planned, lambda it: it[0].run(it[1]).summary)
     yield Case("Plan.audit", planned, lambda it: it[0].audit(it[1]))
     yield Case("Plan.to_yaml, fingerprint", planned, lambda it: (it[0].to_yaml(), it[0].fingerprint()), grows=False)
-    yield Case("exchange_keys", table, sw.exchange_keys, 10)
-    yield Case("exchange_keys: receiver", table, partial(sw.exchange_keys, receiver=True), 10)
+    yield Case("exchange_keys", table, sw.exchange_keys)
+    yield Case("exchange_keys: receiver", table, partial(sw.exchange_keys, receiver=True))
     yield Case("infer_metadata", lambda rows: table(rows).column_names, sw.infer_metadata, grows=False)
     yield Case("infer_date_format: list", partial(listed, "date_of_birth"), sw.infer_date_format)
     yield Case("Pipeline.apply: list", partial(listed, "last_name"), surnames.apply)
     for name, steps in AUTHORED.items():
         yield Case(f"Pipeline.apply: regex on {name}", lambda rows, it=name: table(rows)[it], sw.Pipeline(steps).apply)
-    yield Case("Pipeline: each value", partial(listed, "last_name"), each(surnames), 10)
-    yield Case("Pipeline: each number", range, each(sw.Pipeline.default("zip_code")), 10)
-    yield Case("Pipeline.explain: each value", partial(listed, "last_name"), each(surnames.explain), 100)
+    yield Case("Pipeline: each value", partial(listed, "last_name"), each(surnames))
+    yield Case("Pipeline: each number", range, each(sw.Pipeline.default("zip_code")))
+    yield Case("Pipeline.explain: each value", partial(listed, "last_name"), each(surnames.explain))
 
 
 def matching(inputs: Inputs) -> Iterator[Case]:
@@ -87,18 +87,18 @@ def matching(inputs: Inputs) -> Iterator[Case]:
     yield Case("dedupe", table, dedupe)
     for shape, (make, divisor) in inputs.shapes().items():
         if shape not in ("Polars", "pandas", "pandas, objects"):  # these are converted as for cleaning
-            yield Case(f"dedupe: {shape}", make, dedupe, 100 if shape == "long free text" else max(divisor, 10))
-    yield Case("dedupe: entities", inputs.entities, partial(dedupe, party="entity"), 10)
-    yield Case("dedupe: addresses", inputs.addresses, partial(dedupe, party="address"), 10)
-    yield Case("Matches.pairs", matched, lambda it: it.pairs, 10)
-    yield Case("Matches.merged", matched, lambda it: it.merged(), 10)
-    yield Case("link", table, lambda it: sw.link(it[: len(it) // 2], it[len(it) // 2 :]).records, 10)
-    yield Case("evaluate", table, partial(sw.evaluate, truth="ssn"), 10)
-    yield Case("generate_keys", table, sw.generate_keys, 10)
-    yield Case("analyze_keys", table, sw.analyze_keys, 10)
-    yield Case("compare: each record", inputs.records, each(lambda it: sw.compare(it, it)), 100)
-    yield Case("Matcher.keys: each record", inputs.records, each(matcher.keys), 100)
-    yield Case("Matcher.match: candidates", inputs.records, lambda it: matcher.match(it[0], it), 10)
+            yield Case(f"dedupe: {shape}", make, dedupe, divisor)
+    yield Case("dedupe: entities", inputs.entities, partial(dedupe, party="entity"))
+    yield Case("dedupe: addresses", inputs.addresses, partial(dedupe, party="address"))
+    yield Case("Matches.pairs", matched, lambda it: it.pairs)
+    yield Case("Matches.merged", matched, lambda it: it.merged())
+    yield Case("link", table, lambda it: sw.link(it[: len(it) // 2], it[len(it) // 2 :]).records)
+    yield Case("evaluate", table, partial(sw.evaluate, truth="ssn"))
+    yield Case("generate_keys", table, sw.generate_keys)
+    yield Case("analyze_keys", table, sw.analyze_keys)
+    yield Case("compare: each record", inputs.records, each(lambda it: sw.compare(it, it)), 10)
+    yield Case("Matcher.keys: each record", inputs.records, each(matcher.keys))
+    yield Case("Matcher.match: candidates", inputs.records, lambda it: matcher.match(it[0], it))
 
 
 def files(inputs: Inputs) -> Iterator[Case]:
@@ -112,14 +112,14 @@ def files(inputs: Inputs) -> Iterator[Case]:
     def read(path: Path) -> Any:
         return open_source(path).read()
 
-    for extension, divisor in FORMATS.items():
-        yield Case(f"write {extension}", inputs.table, write(extension), divisor)
-        yield Case(f"read {extension}", partial(written, inputs.table, extension), read, divisor)
+    for extension in FORMATS:
+        yield Case(f"write {extension}", inputs.table, write(extension))
+        yield Case(f"read {extension}", partial(written, inputs.table, extension), read)
     awkward = {
-        "quotes and line breaks": (inputs.quoted_text, 10),
-        "numbers and timestamps": (lambda rows: inputs.typed(rows).to_arrow(), 10),
-        "tiny chunks": (inputs.tiny_chunks, 10),
-        "300 columns": (inputs.wide, 100),
+        "quotes and line breaks": (inputs.quoted_text, 1),
+        "numbers and timestamps": (lambda rows: inputs.typed(rows).to_arrow(), 1),
+        "tiny chunks": (inputs.tiny_chunks, 1),
+        "300 columns": (inputs.wide, 10),
     }
     for shape, (make, divisor) in awkward.items():
         for extension in ("csv", "jsonl", "parquet"):
@@ -137,7 +137,7 @@ def commands(inputs: Inputs) -> Iterator[Case]:
             [sys.executable, "-m", "samewise", *arguments], cwd=inputs.folder, check=True, capture_output=True
         )
 
-    def case(name: str, line: str, divisor: int = 10, *, after: str = "", grows: bool = True) -> Case:
+    def case(name: str, line: str, divisor: int = 1, *, after: str = "", grows: bool = True) -> Case:
         def make(rows: int) -> Path:
             for earlier in inputs.folder.glob("out*"):
                 earlier.unlink()
@@ -149,12 +149,12 @@ def commands(inputs: Inputs) -> Iterator[Case]:
 
     build, dedupe = "index build IN -o out.index", "dedupe IN -o out.csv --pairs out-pairs.csv"
     review = "review out.csv --pairs out-pairs.csv --decisions out-decisions.csv --export out.xlsx"
-    yield case("standardize", "standardize IN -o out.csv", 1)
+    yield case("standardize", "standardize IN -o out.csv")
     yield case("standardize --report", "standardize IN -o out.csv --report out.html")
     yield case("standardize --handoff", "standardize IN -o out.csv --handoff")
-    yield case("plan", "plan IN -o out.yaml", 1)
-    yield case("audit", "audit IN", 1)
-    yield case("fingerprint", "fingerprint IN -o out.json", 1)
+    yield case("plan", "plan IN -o out.yaml")
+    yield case("audit", "audit IN")
+    yield case("fingerprint", "fingerprint IN -o out.json")
     yield case("exchange-keys", "exchange-keys IN -o out.csv")
     yield case("keys", "keys IN -o out.csv")
     yield case("analyze-keys", "analyze-keys IN -o out.json")
@@ -163,9 +163,9 @@ def commands(inputs: Inputs) -> Iterator[Case]:
     yield case("link", "link IN IN -o out.csv")
     yield case("evaluate", "evaluate IN --truth ssn")
     yield case("review --export", review, after=dedupe)
-    yield case("index build", build, 100)
-    yield case("index add", "index add out.index IN --replace -o out.csv", 100, after=build)
-    yield case("index export", "index export out.index -o out.csv", 100, after=build)
+    yield case("index build", build)
+    yield case("index add", "index add out.index IN --replace -o out.csv", 10, after=build)
+    yield case("index export", "index export out.index -o out.csv", 10, after=build)
     yield case("index search", "index search out.index RECORD", after=build, grows=False)
     yield case("index remove", "index remove out.index 1", after=build, grows=False)
     yield case("explain", "explain last_name Smith", grows=False)
@@ -180,7 +180,7 @@ def commands(inputs: Inputs) -> Iterator[Case]:
         answer = subprocess.check_output([sys.executable, "-m", "samewise", "worker"], input=line, text=True)
         return json.loads(answer)["result"]
 
-    yield Case("samewise worker", request, ask, 10, warms_up=False)
+    yield Case("samewise worker", request, ask, warms_up=False)
 
 
 def routes(inputs: Inputs, client: Callable[[], Any]) -> Iterator[Case]:

@@ -117,7 +117,7 @@ class Inputs:
             "numbers and timestamps": (self.typed, 1),
             "Polars": (self.people, 1),
             "pandas": (lambda rows: self.people(rows).to_pandas(), 1),
-            "pandas, objects": (self.pandas_objects, 10),
-            "pandas, mixed objects": (self.pandas_mixed, 10),
-            "list of dicts": (self.records, 10),
+            "pandas, objects": (self.pandas_objects, 1),
+            "pandas, mixed objects": (self.pandas_mixed, 1),
+            "list of dicts": (self.records, 1),
         }
