@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use samewise_matching::attribute::{Attribute, Party};
 use samewise_matching::fields::Fields;
-use samewise_matching::keys::{KeyMethod, KeyScratch};
+use samewise_matching::keys::{KeyHasher, KeyMethod, KeyScratch};
 use samewise_matching::lexicon::Lexicon;
 use samewise_matching::matcher::Matcher;
 use samewise_matching::profile::Profile;
@@ -38,17 +38,28 @@ pub fn prepare(party: Party, attributes: &[Attribute], rows: &[&str]) -> Records
     records
 }
 
-/// Every key is text, and the order of a pair does not change its verdict.
+/// Every key is text, hashes agree where keys do, and the order of a pair does not change its verdict.
 pub fn check_pair(party: Party, attributes: &[Attribute], rows: [&str; 2]) {
     let (matcher, records) = (matcher(party), prepare(party, attributes, &rows));
     let (a, b) = (records.get(0), records.get(1));
     let mut scratch = KeyScratch::default();
-    for method in KeyMethod::all(party) {
-        method.for_each_key(a, &mut scratch, |key| assert!(str::from_utf8(key).is_ok()));
+    let methods = KeyMethod::all(party);
+    let mut hashes = vec![[Vec::new(), Vec::new()]; methods.len()];
+    KeyHasher::new(methods).for_each(&[a, b], |method, row, hash| hashes[method][row].push(hash));
+    for (method, hashes) in methods.iter().zip(hashes) {
+        let mut keys = Vec::new();
+        for record in [a, b] {
+            method.for_each_key(record, &mut scratch, |key| keys.push(str::from_utf8(key).unwrap().to_owned()));
+        }
+        assert_eq!(first_places(&keys), first_places(&hashes.concat()), "{method}");
     }
     let verdict = matcher.compare(a, b);
     assert!(verdict.weight.is_finite());
     assert_eq!(verdict, matcher.compare(b, a));
     Fields::new(matcher).visit(a, b, None, |_| ());
     assert!(whole_name::similarity(party, a, b, &Lexicon::default()) <= 100);
+}
+
+fn first_places<T: PartialEq>(items: &[T]) -> Vec<Option<usize>> {
+    items.iter().map(|item| items.iter().position(|other| other == item)).collect()
 }
