@@ -133,3 +133,10 @@ def test_an_index_and_a_database_job_refuse_ids_that_lost_their_zeros(tmp_path):
     (tmp_path / "it.db").touch()
     with pytest.raises(sw.DataError, match="leading zeros"):
         database.Database(f"sqlite:///{tmp_path}/it.db").job("nightly").dedupe(rows, decisions=decisions)
+
+
+def test_a_faulty_row_is_named_by_its_line_after_a_repeated_header(tmp_path):
+    header = "left_id,right_id,decision\n"
+    (path := tmp_path / "joined.csv").write_text(f"{header}a,b,same\n{header}a,c,perhaps\n")
+    with pytest.raises(sw.DataError, match=r"1 row \(4\)"):
+        sw.dedupe(ROWS, decisions=path)

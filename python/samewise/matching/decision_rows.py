@@ -36,7 +36,7 @@ def refuse_rows(source: Any, rows: pa.Array | pa.ChunkedArray | Sequence[int], f
 
 
 def _numbered(source: Any) -> tuple[str, list[int]]:
-    """Return words for the sheet, and each record's row. The reader passes over titles and blank rows uncounted."""
+    """Return words for the sheet, and each record's row. The reader skips titles, blank rows and repeated headers."""
     if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
         return "", []
     if delimiter := open_source(source).delimiter:
@@ -59,5 +59,5 @@ def _numbered(source: Any) -> tuple[str, list[int]]:
 
 def _below_header(rows: Iterable[Sequence[object]]) -> list[int]:
     numbered = enumerate(rows, 1)
-    has_header = any("leftid" in (folded(str(cell)) for cell in row) for _, row in numbered)
-    return [number for number, row in numbered if any(cell != "" for cell in row)] if has_header else []
+    header = next((row for _, row in numbered if "leftid" in (folded(str(cell)) for cell in row)), None)
+    return [number for number, row in numbered if row != header and any(cell != "" for cell in row)]
