@@ -50,10 +50,15 @@ pub fn packed<'py>(py: Python<'py>, prepared: &Prepared) -> PyResult<PyColumns<'
 
 /// Takes the records that `packed` gave.
 #[pyfunction]
-pub fn unpacked(matcher: &Matcher, records: PyChunkedArray, left_rows: Option<usize>) -> PyResult<Prepared> {
+pub fn unpacked(
+    py: Python<'_>,
+    matcher: &Matcher,
+    records: PyChunkedArray,
+    left_rows: Option<usize>,
+) -> PyResult<Prepared> {
     let part =
         |chunk: &ArrayRef| Some(chunk.as_binary_opt::<i32>()?.iter().flatten().map(Record::from_bytes).collect());
-    let parts: Option<_> = records.chunks().iter().map(part).collect();
+    let parts: Option<_> = run(py, None, |_| Ok(records.chunks().iter().map(part).collect()))?;
     let parts = parts.ok_or_else(|| PyTypeError::new_err("expected binary"))?;
     Ok(Prepared { matcher: matcher.0.clone(), table: Arc::new(table::Prepared::new(parts)), left_rows })
 }
