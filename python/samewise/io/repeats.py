@@ -36,10 +36,8 @@ class Repeats:
 
     def dropped(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Return a batch of the table's columns without the repeats."""
-        # A repeat puts a name in every column, so a search of the smallest one clears almost every batch.
-        # Looking for the bytes of a name one by one is far quicker than looking for the name.
-        smallest = min((batch.column(at).buffers()[2] for at in self._named), key=len).to_pybytes()
-        if not any(all(map(smallest.__contains__, sign)) and sign in smallest for sign in self._signs):
+        # A repeat puts a name in every column, so a search of the smallest ones clears almost every batch.
+        if not all(map(self._has_a_name, sorted((batch.column(at).buffers()[2] for at in self._named), key=len))):
             return batch
         import pyarrow.compute as pc
 
@@ -55,6 +53,11 @@ class Repeats:
         if any(map(self.is_reordered, set(zip(*others, strict=True)))):
             raise ReorderedError
         return batch.filter(pc.invert(pc.is_in(pa.arange(0, len(batch)), rows.filter(are_repeats))))
+
+    def _has_a_name(self, cells: pa.Buffer) -> bool:
+        """Looking for the bytes of a name one by one is far quicker than looking for the name."""
+        text = cells.to_pybytes()
+        return any(all(map(text.__contains__, sign)) and sign in text for sign in self._signs)
 
 
 def _names(row: Sequence[str]) -> list[str]:
