@@ -3,8 +3,8 @@
 use crate::prefetch;
 use crate::short::Short;
 
-const FIRST_SLOTS: usize = 1 << 14;
-const MAX_SLOTS: usize = 1 << 18;
+/// A larger memo misses the cache too often, and starting with a smaller one costs more than it saves.
+const MAX_SLOTS: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -21,18 +21,13 @@ pub struct Memo {
     index_bits: u32,
     hits: usize,
     misses: usize,
-    evictions: usize,
 }
 
 impl Memo {
     /// A small column gets none: it would not repay the memory.
     pub fn for_rows(rows: usize) -> Option<Memo> {
-        let slots = (rows / 4).next_power_of_two().min(FIRST_SLOTS);
-        (slots >= 256).then(|| Memo::with_slots(slots))
-    }
-
-    fn with_slots(slots: usize) -> Memo {
-        Memo { slots: vec![VACANT; slots], index_bits: slots.ilog2(), hits: 0, misses: 0, evictions: 0 }
+        let slots = (rows / 4).next_power_of_two().min(MAX_SLOTS);
+        (slots >= 256).then(|| Memo { slots: vec![VACANT; slots], index_bits: slots.ilog2(), hits: 0, misses: 0 })
     }
 
     #[inline(always)]
@@ -71,24 +66,12 @@ impl Memo {
     pub fn put(&mut self, place: usize, cell: Short, result: Short) {
         self.misses += 1;
         if cell != Short::NONE && result != Short::NONE {
-            self.evictions += usize::from(self.slots[place].cell != VACANT.cell);
             self.slots[place] = Slot { cell, result };
         }
     }
 
-    /// The memo for the next task: a larger one if this is crowded, and none for a column that does not repeat.
-    pub fn reviewed(self) -> Option<Memo> {
-        if self.hits * 8 < self.misses {
-            return None;
-        }
-        if self.evictions < self.slots.len() / 4 || self.slots.len() >= MAX_SLOTS {
-            return Some(self);
-        }
-        let mut larger = Memo::with_slots(self.slots.len() * 4);
-        for slot in self.slots.into_iter().filter(|slot| slot.cell != VACANT.cell) {
-            let place = larger.prefetched_place(slot.cell);
-            larger.slots[place] = slot;
-        }
-        Some(Memo { hits: self.hits, misses: self.misses, ..larger })
+    /// False for a column that has turned out not to repeat.
+    pub fn pays(&self) -> bool {
+        self.hits * 8 >= self.misses
     }
 }

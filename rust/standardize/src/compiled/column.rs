@@ -31,7 +31,7 @@ impl ColumnCleaner {
     }
 
     pub fn clean(&mut self, task: &Task, runner: &mut Runner, tally: &mut Tally, growth: &Growth) -> Vec<ArrayRef> {
-        self.memo = self.memo.take().and_then(Memo::reviewed);
+        self.memo = self.memo.take().filter(Memo::pays);
         let shifts = runner.shifts();
         for slice in &task.slices {
             let cells = Cells::new(slice).expect("the caller checked the type");

@@ -117,7 +117,7 @@ impl<'k> Group<'k> {
     }
 
     fn read(&mut self, keys: &Keys, field: &Field, rows: &Range<usize>) -> Vec<Presence> {
-        self.memo = self.memo.take().and_then(Memo::reviewed);
+        self.memo = self.memo.take().filter(Memo::pays);
         let padded = rows.len().next_multiple_of(WORD);
         let mut presence = Vec::with_capacity(padded);
         for chunk in &field.chunks {
