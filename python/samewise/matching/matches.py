@@ -100,7 +100,7 @@ class Matches:
     def _decisions(self) -> pa.Table:
         from samewise.matching.decisions import SCHEMA
 
-        return SCHEMA.empty_table() if self._decided is None else self._decided.given
+        return pa.Table.from_batches([], SCHEMA) if self._decided is None else self._decided.given
 
     def _decision_notes(self) -> list[str]:
         if self._decided is None:
