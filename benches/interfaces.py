@@ -32,7 +32,7 @@ FEWEST_ROWS = 10
 INDEXED_ROWS = 10_000
 WIDTHS = [40, 8, 9, 8, 8, 7, 6]
 LEGEND = """\
-Times are wall milliseconds. Slow cases are scaled down: N is the most rows that each was given. Growth is the time on
+Times are wall milliseconds. A few cases are scaled down: N is the most rows that each was given. Growth is the time on
 N rows over that on a tenth of them, so 10 is linear. A command's time includes starting Python, and a route's
 CPU time is the client's alone."""
 
