@@ -66,7 +66,7 @@ def test_an_index_of_format_1_is_searched_and_changed(tmp_path, other_keys):
 
         assert index.add(JOSE).cluster_id == before["C1002"]
         index.add(index.records().drop_columns("cluster_id"), id="id", replace=True)
-        index.remove("new")
+        assert index.remove("new") == []
         assert grouped((it["id"], it["cluster_id"]) for it in index.records().to_pylist()) == CLUSTERS
 
 
